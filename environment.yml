@@ -12,6 +12,7 @@ dependencies:
   - matplotlib-base=3.11
   - numba=0.68
   - numpy=2.4
+  - psutil=7
   - pytorch-cpu=2.13
   - scipy=1.17
   - pip

@@ -3,7 +3,7 @@ import os
 import matplotlib
 import pytest
 
-from rlcourse.experiments.cores import usable_cores
+from rlcourse.machine import usable_cores
 
 matplotlib.use("Agg")
 

@@ -8,6 +8,9 @@ import torch
 from gymnasium import spaces, wrappers
 from torch import nn
 
+from rlcourse.engine.live import LiveRun
+from rlcourse.engine.plan import make_plan
+
 
 class Offset(gym.Env):
     """Neither space starts at 0. Of the actions -1, 0 and 1, only `observation - 11` pays."""
@@ -57,3 +60,26 @@ class OwnNetwork(nn.Module):
 
     def forward(self, state):
         return self.head(torch.tanh(state @ self.mixing))
+
+
+class Corridor(gym.Env):
+    """Four cells. Action 1 goes right and action 0 left; the last cell pays 1 and ends it."""
+
+    def __init__(self):
+        self.observation_space, self.action_space = spaces.Discrete(4), spaces.Discrete(2)
+
+    def observe(self):
+        return self.x
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.x = 0
+        return self.observe(), {}
+
+    def step(self, action):
+        self.x = max(self.x + 2 * action - 1, 0)
+        return self.observe(), float(self.x == 3), self.x == 3, False, {}
+
+
+def start(algorithm, env, seed=0, **settings):
+    return LiveRun(make_plan(algorithm, env, settings), seed)

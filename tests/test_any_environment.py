@@ -6,8 +6,8 @@ import pytest
 from gymnasium import wrappers
 
 import rlcourse as rl
-from rlcourse.experiments.live import Recent, start
-from tests.odd_worlds import TABULAR, Offset, mixed_observations
+from rlcourse.engine import live
+from tests.odd_worlds import TABULAR, Offset, mixed_observations, start
 
 CASES = [(rule, make) for make in TABULAR.values() for rule in (rl.q_learning, rl.dqn)]
 
@@ -68,10 +68,10 @@ def test_continuous_actions_get_advice_that_works():
 
 
 def test_a_live_run_forgets_old_scores_but_keeps_count(monkeypatch):
-    monkeypatch.setattr(Recent, "KEPT", 10)
+    monkeypatch.setattr(live, "KEPT", 10)
     run, rewards = start(rl.q_learning, Offset), []
     for _ in range(205):
         run.step()
         rewards.append(run.last.reward)
-    assert len(run.returns) == 205
-    assert run.returns[:] == rewards[-15:]
+    assert run.episodes == 205
+    assert list(run.returns) == rewards[-15:]

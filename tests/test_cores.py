@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from rlcourse.experiments import cores
+from rlcourse import machine
 
 
 @pytest.mark.parametrize(
@@ -14,10 +14,10 @@ from rlcourse.experiments import cores
 )
 def test_a_containers_quota_counts(quota, usable, tmp_path, monkeypatch):
     (tmp_path / "cpu.max").write_text(f"{quota} 100000\n")
-    monkeypatch.setattr(cores, "_QUOTA", tmp_path / "cpu.max")
+    monkeypatch.setattr(machine, "_QUOTA", tmp_path / "cpu.max")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.delenv("CPU_LIMIT", raising=False)
-    assert cores.usable_cores() == usable
+    assert machine.usable_cores() == usable
 
 
 def test_torch_follows_a_hubs_limit():

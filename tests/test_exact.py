@@ -9,7 +9,7 @@ from scipy.optimize import linprog
 from scipy.sparse import lil_array
 
 from rlcourse.algorithms import planning
-from rlcourse.experiments.exact import expected_return, solve, success
+from rlcourse.exact.solver import expected_return, solve, success
 from rlcourse.worlds.grids import gridworld
 from rlcourse.worlds.lake import frozen_lake
 from rlcourse.worlds.tables import TableEnv

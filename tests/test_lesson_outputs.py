@@ -25,3 +25,10 @@ def test_a_success_rate_is_shown_as_a_percentage():
 @pytest.mark.parametrize("path", SOLUTIONS, ids=lambda path: path.stem)
 def test_no_stray_objects_are_shown(path):
     assert re.findall(r"<Axes.*|<matplotlib.*|np\.float\d+\(.*| at 0x.*", printed(path)) == []
+
+
+@pytest.mark.parametrize("path", SOLUTIONS, ids=lambda path: path.stem)
+def test_the_lessons_code_stays_on_the_fast_path(path):
+    """All but prioritized sweeping, whose text says that its dictionaries run plainly."""
+    notes = re.findall(r"Running .* slower.*", printed(path))
+    assert len(notes) == path.stem.startswith("04"), notes

@@ -3,6 +3,7 @@
 import tracemalloc
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
 import rlcourse as rl
@@ -70,3 +71,26 @@ def test_too_large_a_map_as_text_rows_or_file(tmp_path):
     for typed in text, rows, path:
         with refused_at_once("100,000 cells", megabytes=10):  # of the map's 25
             rl.frozen_lake(typed)
+
+
+def test_scores_count_towards_the_limit(monkeypatch):
+    monkeypatch.setenv("MEM_LIMIT", str(2**28))
+    with refused_at_once("their scores"):
+        rl.train(rl.q_learning, LAKE, seeds=10, episodes=10**6)
+
+
+def test_what_cannot_be_foreseen_is_stopped_as_it_grows(monkeypatch):
+    def hoard(q, step, memory):
+        memory.append(np.ones(10**4))
+
+    monkeypatch.setenv("MEM_LIMIT", str(2**27))
+    with pytest.raises(ValueError, match="What training keeps"):
+        rl.train(hoard, LAKE, 1, steps=40_000, memory=lambda q: [], fast=False)
+
+
+def test_a_networks_table_takes_no_square_of_the_states():
+    agent = rl.train(rl.q_network, rl.frozen_lake(["S" + "F" * 9998 + "G"]), 1, steps=1).agents[0]
+    sizes = []
+    agent.network.register_forward_pre_hook(lambda _, inputs: sizes.append(inputs[0].numel()))
+    assert np.array_equal(agent.q_table(), agent.network.layer.weight.detach().T)
+    assert max(sizes) < 2 * 10**6

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from gymnasium.envs.toy_text.frozen_lake import FrozenLakeEnv, generate_random_map
 
-from rlcourse.experiments.exact import solve, success
+from rlcourse.exact.solver import solve, success
 from rlcourse.worlds.lake import frozen_lake
 from rlcourse.worlds.layout import layout_of
 from rlcourse.worlds.model import step_limit, why_not_modelled

@@ -14,11 +14,12 @@ from torch import nn
 
 import rlcourse as rl
 from rlcourse.algorithms.q_network import OneLayer
-from rlcourse.experiments.learner_code import same_methods
-from rlcourse.experiments.live import start
-from rlcourse.experiments.network_run import NetworkRun
-from rlcourse.experiments.plan import make_plan
-from rlcourse.experiments.players import Luck, epsilon_greedy_rows
+from rlcourse.engine.networks.audit import ELEMENTWISE
+from rlcourse.engine.networks.loop import NetworkRun
+from rlcourse.engine.plan import make_plan
+from rlcourse.inspection.versions import unedited
+from tests.learners.comparing import run_cell
+from tests.odd_worlds import start
 
 CART = "CartPole-v1"
 SHORT = {"steps": 120, "warmup": 20, "batch_size": 8, "hidden": (16,)}
@@ -41,11 +42,11 @@ def weights_of(network):
 def test_batched_updates_equal_plain_torch(network, target):
     settings = {"network": network, "target": target, "hidden": (16, 12), "lr": 1e-3}
     settings |= {"warmup": 30, "batch_size": 16, "train_every": 1, "target_every": 4}
-    run = NetworkRun(make_plan(rl.dqn, CART, settings), [0, 1, 2], stacked=True)
+    run = NetworkRun(make_plan(rl.dqn, CART, settings), [0, 1, 2])
     twins = []
-    for agent in run.agents:
+    for learner in run.learners:
         online = network(4, 2, (16, 12))
-        online.load_state_dict(agent.network.state_dict())
+        online.load_state_dict(learner.online.state_dict())
         twins.append((online, copy.deepcopy(online), torch.optim.Adam(online.parameters(), 1e-3)))
     for _ in range(29):
         run.step()
@@ -59,7 +60,7 @@ def test_batched_updates_equal_plain_torch(network, target):
             if update % 4 == 0:
                 frozen.load_state_dict(online.state_dict())
             for state in batch.state[:3]:
-                found = run.agents[seed].network(state[None])
+                found = run.learners[seed].online(state[None])
                 assert torch.allclose(found, online(state[None]), atol=1e-4)
 
 
@@ -89,11 +90,12 @@ def test_the_double_target_chooses_online_and_judges_frozen():
     assert rl.double_target(online, frozen, batch, 1).item() == 4
 
 
-@pytest.mark.parametrize("stacked", [True, False])
-def test_the_target_network_is_frozen_between_copies(stacked):
+@pytest.mark.parametrize("fast", [True, False])
+def test_the_target_network_is_frozen_between_copies(fast):
     plan = make_plan(rl.dqn, CART, {**SHORT, "warmup": 0, "train_every": 1, "target_every": 5})
-    run = NetworkRun(plan, [0], stacked)
-    single = run.learner.singles[0] if stacked else run.learner
+    run = NetworkRun(plan.changed("fast", fast), [0])
+    (single,) = run.learners
+    assert run.fast == fast
     copied = weights_of(single.online)
     for update in range(12):
         if update % 5 == 0:
@@ -121,16 +123,15 @@ class NewestFirst(rl.ReplayBuffer):
 def test_only_an_unedited_buffer_is_shared_between_seeds():
     source = "import numpy as np\nfrom rlcourse.algorithms.replay import *\n"
     source += inspect.getsource(rl.ReplayBuffer)
-    for text, unedited in (source, True), (source.replace("added += 1", "added += 2"), False):
-        exec(text, cell := {})
-        assert same_methods(cell["ReplayBuffer"], rl.ReplayBuffer) == unedited
+    for text, same in (source, True), (source.replace("added += 1", "added += 2"), False):
+        assert unedited(run_cell(text)["ReplayBuffer"], rl.ReplayBuffer) == same
 
 
 @pytest.mark.parametrize("buffer", [rl.ReplayBuffer, NewestFirst])
 @pytest.mark.parametrize("replay", [True, False])
 def test_batches_hold_real_steps_of_their_own_seed(replay, buffer):
     plan = make_plan(rl.dqn, CART, {**SHORT, "buffer_size": 30, "replay": replay, "buffer": buffer})
-    run, history = NetworkRun(plan, [0, 1], stacked=True), [[], []]
+    run, history = NetworkRun(plan, [0, 1]), [[], []]
     for _ in range(100):
         run.step()
         for steps, player in zip(history, run.players, strict=True):
@@ -145,11 +146,15 @@ def test_batches_hold_real_steps_of_their_own_seed(replay, buffer):
 
 
 def test_ties_break_at_random_for_networks_too():
-    q = np.array([[0, 0, 0, 0], [1, 5, 5, 1], [0, 0, 9, 0]])
-    luck, epsilon = Luck([0, 1, 2]), np.array([0, 0, 0.4])
-    actions = np.array([epsilon_greedy_rows(q, epsilon, luck) for _ in range(5000)])
-    shares = np.array([np.bincount(column, minlength=4) / 5000 for column in actions.T])
-    assert abs(shares - [[0.25] * 4, [0, 0.5, 0.5, 0], [0.1, 0.1, 0.7, 0.1]]).max() < 0.03
+    class Blank(OneLayer):
+        def forward(self, state):
+            return 0 * super().forward(state)
+
+    run, actions = start(rl.q_network, "FrozenLake-v1", network=Blank, epsilon=0), []
+    for _ in range(3000):
+        run.step()
+        actions.append(run.last.action)
+    assert np.bincount(actions) / 3000 == pytest.approx([0.25] * 4, abs=0.03)
 
 
 def test_a_seed_depends_on_nothing_but_itself():
@@ -206,25 +211,39 @@ class OwnConstant(rl.QNetwork):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"network": kind} for kind in (Branching, Counting, Dropping, Printing, OwnConstant)]
-    + [{"optimizer": functools.partial(torch.optim.AdamW, weight_decay=0.5)}],
+    [{"network": kind} for kind in (Branching, Counting, Printing, OwnConstant)]
+    + [{"optimizer": torch.optim.Rprop}],
 )
 def test_code_that_cannot_be_batched_runs_seed_by_seed(settings, capsys):
     runs = rl.train(rl.dqn, CART, seeds=2, **SHORT, **settings)
     assert capsys.readouterr().out.count("seed by seed") == 1
-    plain = NetworkRun(make_plan(rl.dqn, CART, SHORT | settings), [1], stacked=False)
+    plain = NetworkRun(make_plan(rl.dqn, CART, SHORT | settings | {"fast": False}), [1])
     for _ in range(SHORT["steps"]):
         plain.step()
-    assert torch.allclose(weights_of(runs.agents[1].network), weights_of(plain.agents[0].network))
+    assert torch.allclose(weights_of(runs.agents[1].network), weights_of(plain.learners[0].online))
+
+
+@pytest.mark.parametrize("budget", [{"steps": 120}, {"episodes": 6}])
+@pytest.mark.parametrize(
+    "settings",
+    [{"network": Dropping}, {"optimizer": functools.partial(torch.optim.AdamW, weight_decay=0.5)}]
+    + [{"optimizer": kind} for kind in ELEMENTWISE],
+)
+def test_noise_and_optimizers_stay_fast_and_mean_the_same(settings, budget):
+    settings = settings | budget | {"warmup": 20, "batch_size": 8, "hidden": (16,)}
+    fast, plain = (rl.train(rl.dqn, CART, 3, fast=x, **settings) for x in (True, False))
+    assert fast.fast
+    for pair in zip(fast.agents, plain.agents, strict=True):
+        assert torch.allclose(*(weights_of(agent.network) for agent in pair), atol=1e-4)
 
 
 def test_a_seed_that_diverges_leaves_the_others_unharmed():
-    clean, broken = (NetworkRun(make_plan(rl.dqn, CART, SHORT), [0, 1], True) for _ in range(2))
-    broken.agents[0].network.head.bias.data[:] = torch.nan
+    clean, broken = (NetworkRun(make_plan(rl.dqn, CART, SHORT), [0, 1]) for _ in range(2))
+    broken.learners[0].online.head.bias.data[:] = torch.nan
     for _ in range(100):
         clean.step(), broken.step()
-    assert [agent.diverged for agent in broken.agents] == [True, False]
-    assert torch.equal(weights_of(clean.agents[1].network), weights_of(broken.agents[1].network))
+    assert [each.agent.diverged for each in broken.learners] == [True, False]
+    assert torch.equal(*(weights_of(run.learners[1].online) for run in (clean, broken)))
 
 
 def test_live_settings_reach_the_recorded_update():
@@ -249,7 +268,7 @@ def forgets_to_return(online, frozen, batch, gamma):
         ({"target": "double"}, ValueError, "must be a function"),
         ({"target": forgets_to_return}, TypeError, r"forgets_to_return \(defined at line \d+\)"),
         ({"network": rl.QNetwork(4, 2, (8,))}, ValueError, "pass network=QNetwork"),
-        ({"hidden": 64}, ValueError, "tuple of widths"),
+        ({"hidden": (64, 0)}, ValueError, "tuple of widths"),
         ({"batch_size": 0}, ValueError, "whole number"),
         ({"device": "abacus"}, ValueError, "device"),
         ({"tau": 0.1}, TypeError, "no setting 'tau'"),

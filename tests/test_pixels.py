@@ -10,8 +10,8 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import FrameStackObservation
 
 import rlcourse as rl
-from rlcourse.experiments.network_run import NetworkRun
-from rlcourse.experiments.plan import make_plan
+from rlcourse.engine.networks.loop import NetworkRun
+from rlcourse.engine.plan import make_plan
 
 LEFT, STAY, RIGHT = range(3)
 PIXELS = {"network": rl.PixelNetwork, "hidden": (16,), "batch_size": 8, "warmup": 20}
@@ -92,7 +92,7 @@ def test_the_network_takes_frames_of_any_size():
 
 
 def test_frames_stay_bytes_in_the_buffer_and_reach_the_network_from_0_to_1():
-    run = NetworkRun(make_plan(rl.dqn, two_frames, PIXELS | {"buffer_size": 9}), [0, 1], True)
+    run = NetworkRun(make_plan(rl.dqn, two_frames, PIXELS | {"buffer_size": 9}), [0, 1])
     for _ in range(9):
         run.step()
     states, _, _, next_states, *_ = run.buffers.buffer.columns
@@ -100,15 +100,16 @@ def test_frames_stay_bytes_in_the_buffer_and_reach_the_network_from_0_to_1():
         assert column.dtype == np.uint8 and column.nbytes == 9 * 2 * (2 * 10 * 10)
         assert np.unique(column).tolist() == [0, 128, 255]
     assert np.array_equal(states[:, :, 1], next_states[:, :, 0])
-    assert np.allclose(run.agents[0].inputs(list(states[:, 0])), states[:, 0] / 255)
+    assert np.allclose(run.learners[0].agent.inputs(list(states[:, 0])), states[:, 0] / 255)
 
 
 @pytest.mark.parametrize("target", [rl.dqn_target, rl.double_target])
 def test_batched_convolutional_updates_equal_plain_torch(target):
     settings = {"optimizer": torch.optim.SGD, "lr": 0.1, "train_every": 1, "target_every": 4}
     plan = make_plan(rl.dqn, two_frames, PIXELS | settings | {"target": target})
-    run = NetworkRun(plan, [0, 1, 2], stacked=True)
-    starts = [copy.deepcopy(agent.network) for agent in run.agents]
+    run = NetworkRun(plan, [0, 1, 2])
+    agents = [learner.agent for learner in run.learners]
+    starts = [copy.deepcopy(agent.network) for agent in agents]
     twins = [(copy.deepcopy(start), copy.deepcopy(start)) for start in starts]
     for _ in range(19):
         run.step()
@@ -122,7 +123,7 @@ def test_batched_convolutional_updates_equal_plain_torch(target):
             torch.optim.SGD(online.parameters(), 0.1).step()
             if update % 4 == 0:
                 frozen.load_state_dict(online.state_dict())
-    for agent, start, (online, _) in zip(run.agents, starts, twins, strict=True):
+    for agent, start, (online, _) in zip(agents, starts, twins, strict=True):
         torch.testing.assert_close(agent.network.state_dict(), online.state_dict())
         assert (online.convolution.weight - start.convolution.weight).abs().max() > 1e-4
 

@@ -7,7 +7,7 @@ from torch import nn
 
 import rlcourse as rl
 from rlcourse.algorithms.batch import value_of
-from rlcourse.worlds.probes import GAMMA, PROBES
+from rlcourse.worlds.tiny import GAMMA, PROBES
 
 BY_HAND = {
     "constant reward": [[1]],

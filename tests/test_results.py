@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import rlcourse as rl
-from rlcourse.experiments.statistics import trailing_mean
+from rlcourse.statistics import trailing_mean
 from rlcourse.views import progress
 
 LAKE = "FrozenLake-v1"

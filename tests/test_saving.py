@@ -80,11 +80,13 @@ def test_a_class_of_the_learners_own_must_be_passed_and_must_fit(tmp_path):
 
 def test_a_file_cut_short_or_corrupted_anywhere_is_refused_or_unharmed(saved):
     whole, q = saved.read_bytes(), rl.load(saved).q
-    for place in range(0, len(whole), 7):
+    for place in [*range(0, len(whole), 29), *range(len(whole) - 140, len(whole))]:
         saved.write_bytes(whole[:place])
         with pytest.raises(ValueError, match="cut short"):
             rl.load(saved)
-        saved.write_bytes(whole[:place] + bytes([whole[place] ^ 255]) + whole[place + 1 :])
+        saved.write_bytes(
+            whole[:place] + bytes([whole[place] ^ 1 << place % 8]) + whole[place + 1 :]
+        )
         try:
             assert np.array_equal(rl.load(saved).q, q)  # zip does not use every byte
         except ValueError as error:

@@ -13,11 +13,11 @@ import pytest
 from matplotlib.figure import Figure
 
 import rlcourse as rl
-from rlcourse.experiments.live import start
-from rlcourse.experiments.seeds import streams
+from rlcourse.engine.seeds import streams
+from rlcourse.engine.stepping import simulator_of
 from rlcourse.worlds.maze import BLOCKING
-from rlcourse.worlds.simulator import simulator_of
 from tests.interrupts import interrupted_soon
+from tests.odd_worlds import start
 
 LAKE = "FrozenLake-v1"
 CELL = """
@@ -91,9 +91,8 @@ def test_the_simulator_matches_gymnasium_step_for_step(make):
 )
 def test_compiled_and_plain_runs_give_the_same_table(rule, name, settings, capsys):
     compiled = rl.train(rule, name, seeds=[5], **settings)
-    assert capsys.readouterr().out == ""
-    plain = rl.train(rule, gym.Wrapper(gym.make(name)), seeds=[5], **settings)
-    assert capsys.readouterr().out.count("plain Python") == 1
+    plain = rl.train(rule, name, seeds=[5], fast=False, **settings)
+    assert compiled.fast and not plain.fast and capsys.readouterr().out == ""
     assert compiled.q_tables().any()
     for at in [None, *compiled.checkpoints]:
         assert np.array_equal(compiled.q_tables(at), plain.q_tables(at))
@@ -142,11 +141,11 @@ def test_code_may_call_the_package_by_its_short_name(capsys):
 
 
 def test_the_note_quotes_the_line_that_numba_declined(capsys, tmp_path, monkeypatch):
-    cell, name = CELL + "    q[0, 0] += 0 * hash(object())\n", str(tmp_path / "cell.py")
+    cell, name = CELL + "    q[0, 0] += 0 * q.max(axis=1)[0]\n", str(tmp_path / "cell.py")
     monkeypatch.setitem(linecache.cache, name, (0, None, cell.splitlines(True), name))  # as IPython
     exec(compile(cell, name, "exec"), notebook := {})
     assert np.array_equal(tables(notebook["rule"]), tables(rl.q_learning))
-    assert "line 9, `q[0, 0] += 0 * hash(object())`" in capsys.readouterr().out
+    assert "line 9, `q[0, 0] += 0 * q.max(axis=1)[0]`" in capsys.readouterr().out
 
 
 def test_a_print_changes_nothing_and_does_not_flood(capsys):
@@ -207,7 +206,7 @@ def test_a_diverged_seed_spoils_no_other_and_is_left_out_of_no_mean():
 
 def test_the_agent_and_the_world_do_not_share_their_luck():
     luck = streams(0)
-    assert len({0, *luck}) == 5
+    assert len({0, *luck}) == 6 and max(luck) < 2**32
     assert luck.agent_rng().random() != np.random.default_rng(luck.world).random()
 
 
@@ -256,6 +255,7 @@ def test_interrupt_stops_compiled_training_even_in_an_endless_loop(rule, capsys)
     for thread in set(threading.enumerate()) - threads:
         thread.join(timeout=30)
         assert not thread.is_alive()
+    capsys.readouterr()
     assert np.array_equal(tables(rule, planning_steps=3), before)
     assert "plain Python" not in capsys.readouterr().out
 
@@ -284,7 +284,10 @@ def test_agents_are_scored_on_the_map_that_they_learned():
         ({"explore": "greedy"}, ValueError, "must be a function"),
         ({"alpha": 0.1}, TypeError, "Did you mean lr"),
         ({"explore": rl.noisy_greedy, "epsilon": 0.1}, TypeError, "no setting 'epsilon'"),
-        ({"env": "CartPole-v1"}, ValueError, "DiscretizeObservation"),
+        ({"env": "MountainCar-v0"}, ValueError, "DiscretizeObservation"),
+        ({"env": "CartPole-v1"}, ValueError, "Use rl.dqn"),
+        ({"seeds": [1, 1, 1]}, ValueError, "repeat"),
+        ({"fast": "no"}, ValueError, "True or False"),
         ({"env": "Pendulum-v1"}, ValueError, "DiscretizeAction"),
         ({"env": "FrozenLak-v1"}, ValueError, "FrozenLake"),
     ],

@@ -5,7 +5,7 @@ from gymnasium import wrappers
 from gymnasium.envs.toy_text import FrozenLakeEnv
 from gymnasium.utils.env_checker import check_env
 
-from rlcourse.experiments.exact import expected_return, solve, success
+from rlcourse.exact.solver import expected_return, solve, success
 from rlcourse.worlds.grids import cliff, gridworld
 from rlcourse.worlds.lake import frozen_lake
 from rlcourse.worlds.layout import layout_of

@@ -11,9 +11,9 @@ import jupytext
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from tools import slides
+from tools import quiz, slides
 from tools.blanking import MARKER, answered, blanked
-from tools.lessons import TITLES, LessonError, exercises_of, mention, tagged
+from tools.lessons import TITLES, LessonError, mention, tagged
 from tools.names import check_independence, check_single_homes
 from tools.pasting import paste_definitions
 
@@ -52,9 +52,8 @@ def read_cells(source: Path) -> list[NotebookNode]:
 
 
 def editions(source: Path) -> Editions:
-    cells = []
-    for cell in read_cells(source):
-        cells += _quiz(source) if tagged(cell, "quiz") else [cell]
+    cells = read_cells(source)
+    quiz.render([cell for cell in cells if tagged(cell, "quiz")])
     if any(tagged(cell, "exercise") for cell in cells):
         cells.append(_all_checks_pass(source))
     cells = [_navigation(source.stem), *cells, _navigation(source.stem)]
@@ -78,16 +77,6 @@ def _is_exercise(cell: NotebookNode) -> bool:
 def _notebook(cells: list[NotebookNode]) -> NotebookNode:
     slides.mark(cells)
     return new_notebook(cells=cells, metadata=copy.deepcopy(METADATA))
-
-
-def _quiz(source: Path) -> list[NotebookNode]:
-    questions = exercises_of(source).QUIZ
-    if not 3 <= len(questions) <= 5:
-        raise LessonError(f"A quiz has 3 to 5 questions, not {len(questions)}.")
-    return [
-        new_markdown_cell(q.html(n), metadata={"tags": ["quiz", "slide"] if n > 1 else ["quiz"]})
-        for n, q in enumerate(questions, start=1)
-    ]
 
 
 def _all_checks_pass(source: Path) -> NotebookNode:

@@ -417,8 +417,47 @@ lesson_00.check_policy(my_policy)
 #
 # Click an answer to see whether it is right, and why.
 
-# %% tags=["quiz"]
-lesson_00.QUIZ
+# %% [markdown] tags=["quiz"]
+# On slippery ice you press down, and there is a hole just above you. Can you fall into it?
+#
+# - [ ] Yes, one time in three
+#   That is the chance for a hole ahead, or to one side.
+# - [x] No
+#   You go ahead or to one side, never backwards.
+# - [ ] Yes, one time in four
+#   The four directions are not equally likely.
+
+# %% [markdown] tags=["quiz"]
+# An episode ends with `terminated=False` and `truncated=True`. What happened?
+#
+# - [ ] The agent fell into a hole
+#   A hole is a true ending, so it sets `terminated`.
+# - [ ] The agent could never have won
+#   Odd often wins later, if it is given the time.
+# - [x] Time ran out
+#   We stopped the episode, though the agent could have gone on.
+
+# %% [markdown] tags=["quiz"]
+# The rewards are 0, 4 and 8, in that order, and γ is 0.5. What is the return?
+#
+# - [x] 4
+#   It is 0 + 0.5 × 4 + 0.25 × 8.
+# - [ ] 12
+#   That is the return with no discount, γ = 1.
+# - [ ] 2
+#   That discounts everything once too often. The first reward counts in full.
+# - [ ] 6
+#   That discounts the 8 once, but you wait two steps for it.
+
+# %% [markdown] tags=["quiz"]
+# Your policy wins 78 episodes of 100, and a friend's wins 72. What do you know?
+#
+# - [ ] Yours is better
+#   Odd's own score varied by more than that from seed to seed.
+# - [ ] They are equally good
+#   They may be, but so few episodes cannot show that either.
+# - [x] Not much yet
+#   Luck alone makes gaps like this. Play more, over many seeds.
 
 # %% tags=["claim"]
 assert np.isclose(0 + 0.5 * 4 + 0.5**2 * 8, 4)

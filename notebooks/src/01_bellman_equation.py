@@ -540,8 +540,45 @@ assert np.isclose(once[0], 0.9**5), once
 #
 # Click an answer to see whether it is right, and why.
 
-# %% tags=["quiz"]
-lesson_01.QUIZ
+# %% [markdown] tags=["quiz"]
+# What is the value of the goal's own cell?
+#
+# - [ ] 1
+#   The 1 is paid for stepping onto it, so it belongs to the cell before.
+# - [ ] γ
+#   There is no later reward to discount.
+# - [x] 0
+#   A value counts only what is still to come, and the episode is over.
+
+# %% [markdown] tags=["quiz"]
+# In the optimality equation, what gets a maximum and what gets an expectation?
+#
+# - [x] A maximum over actions, an expectation over outcomes
+#   You choose the action, and the world chooses what comes of it.
+# - [ ] A maximum over both
+#   That supposes that you can choose which way to slide.
+# - [ ] An expectation over both
+#   That evaluates a given policy. It does not improve it.
+
+# %% [markdown] tags=["quiz"]
+# With γ = 0, which cells of the slippery lake are worth more than 0?
+#
+# - [ ] None
+#   The first reward is never discounted.
+# - [x] Only state 14, beside the goal
+#   Only the next reward counts, so it is worth 1/3.
+# - [ ] All that can reach the goal
+#   A reward two steps away is multiplied by 0.
+
+# %% [markdown] tags=["quiz"]
+# You have lost `P`, but may keep one table. Which lets you act optimally?
+#
+# - [ ] V*
+#   It says which states are good, but not which action leads to them.
+# - [x] Q*
+#   Take the largest entry in the state's row. That is why we go on to learn Q.
+# - [ ] Neither
+#   One of them has the look-ahead already done, for each action.
 
 # %% tags=["claim"]
 assert v_star[15] == 0

@@ -636,8 +636,55 @@ assert min(errors[0], errors[-1]) > 2 * errors[1:-1].min(), errors
 #
 # Click an answer to see whether it is right, and why.
 
-# %% tags=["quiz"]
-lesson_02.QUIZ
+# %% [markdown] tags=["quiz"]
+# You want the agent to care more about rewards that are far away. What do you change?
+#
+# - [ ] Raise lr
+#   That changes how far each update moves, not which values are right.
+# - [x] Raise γ
+#   γ is part of the problem: change it, and Q* itself changes.
+# - [ ] Raise ε
+#   The agent may find distant rewards sooner, but values them no higher.
+
+# %% [markdown] tags=["quiz"]
+# With ε = 0, the agent chooses left and ends up one cell further down. What happened?
+#
+# - [ ] It explored
+#   With ε = 0 it never picks at random. It did choose left.
+# - [x] It slipped, and the entry for left is updated
+#   Slipping is the world's randomness, and part of what choosing left is worth.
+# - [ ] It slipped, and the entry for down is updated
+#   The table values the actions that the agent chooses, whatever comes of them.
+
+# %% [markdown] tags=["quiz"]
+# A step pays 1, and then the time limit cuts the episode off. The best next value is 5, and γ is 0.9. What is the target?
+#
+# - [ ] 1
+#   That is the target after termination. Here only the clock ran out.
+# - [x] 5.5
+#   It is 1 + 0.9 × 5. The next state is as good as it ever was.
+# - [ ] 6
+#   The next value is a step away, so it is discounted.
+
+# %% [markdown] tags=["quiz"]
+# On slippery ice with lr 0.8, the entries still jump about after 30,000 episodes. What will steady them?
+#
+# - [ ] More episodes
+#   Each update still replaces 80% of the entry by one noisy target.
+# - [ ] Less exploration
+#   The targets are noisy because of the ice, even at ε = 0.
+# - [x] A shrinking learning rate
+#   Then each entry averages more and more targets.
+
+# %% [markdown] tags=["quiz"]
+# Why does Q-learning earn less than SARSA while it trains on the cliff?
+#
+# - [ ] It has not found the shortest route
+#   It has: its greedy policy scores -13.
+# - [ ] It explores more
+#   Both agents use ε = 0.1.
+# - [x] Its values ignore its own exploration
+#   So it walks along the edge, where one random move can cost 100.
 
 # %% tags=["claim"]
 for cut_short, expected in [(True, 5.5), (False, 1)]:

@@ -698,8 +698,55 @@ assert largest[1] > largest[100] > largest[500] > 12 > largest[2000], largest
 #
 # Click an answer to see whether it is right, and why.
 
-# %% tags=["quiz"]
-lesson_03.QUIZ
+# %% [markdown] tags=["quiz"]
+# What does `loss.backward()` do?
+#
+# - [ ] It changes the weights
+#   That is `optimizer.step()`, which comes after it.
+# - [x] It works out each weight's gradient
+#   It adds them to `.grad`, and moves nothing.
+# - [ ] It undoes the last update
+#   It goes backwards through a computation, not in time.
+
+# %% [markdown] tags=["quiz"]
+# A one-hot layer descends the squared TD error with an SGD step of 0.1. Which table learns the same values?
+#
+# - [ ] One with α = 0.1
+#   The slope of δ² brings a factor of 2.
+# - [x] One with α = 0.2
+#   The gradient is -2δ, so the weight moves by 0.2 δ.
+# - [ ] None: networks learn differently
+#   This one matched the table at every update.
+
+# %% [markdown] tags=["quiz"]
+# Why is the target detached?
+#
+# - [ ] Only to save time
+#   It changes the update: without it, a second weight moves.
+# - [ ] So that the target never changes
+#   It still changes as the weights are updated.
+# - [x] So that the prediction moves towards the target, and not the reverse
+#   What came later should correct what was expected earlier.
+
+# %% [markdown] tags=["quiz"]
+# Without the terminal mask, why does more training not correct the value of a hole?
+#
+# - [ ] The agent too seldom falls in
+#   It falls in all the time. Arriving is not enough.
+# - [x] No step starts there
+#   An update trains the state that the step started from.
+# - [ ] The learning rate is too small
+#   Those weights have a gradient of exactly zero.
+
+# %% [markdown] tags=["quiz"]
+# Why do the weights diverge in Baird's counterexample?
+#
+# - [ ] The features cannot express the true values
+#   They can: set every weight to 0.
+# - [ ] The samples are unlucky
+#   There are no samples. Each update is the expected one.
+# - [x] Updates raise their own target, through a shared weight
+#   And state 7, which could correct that, is updated too seldom.
 
 # %% [markdown]
 # ## Recap

@@ -137,7 +137,8 @@ lab.run(first_episode.steps[0] + 10)
 # 3. Leave planning steps at 0 and press **Reset**, which goes back to step 0. Play at 1,000 steps a second, and count the episodes until the walk is short. Do the same with 50.
 
 # %% tags=["claim"]
-from rlcourse.experiments.live import start
+from rlcourse.engine.live import LiveRun
+from rlcourse.engine.plan import make_plan
 
 
 def take(run, steps):
@@ -148,7 +149,7 @@ def take(run, steps):
 
 assert list(lab.activity.first.lengths) == [lab.activity.steps - 10]
 assert lab.activity.first.agent.q_table()[18].max() == 0
-live = start(dyna_q, maze, seed=SEED, **settings)
+live = LiveRun(make_plan(dyna_q, maze, settings), SEED)
 filled = take(live, lab.activity.steps + 500)
 live.set("planning_steps", 0)
 live.set("gamma", 0.8)
@@ -674,8 +675,55 @@ assert second[0] < second[1] / 2, second
 #
 # Click an answer to see whether it is right, and why.
 
-# %% tags=["quiz"]
-lesson_04.QUIZ
+# %% [markdown] tags=["quiz"]
+# Where do Dyna-Q's imagined steps come from?
+#
+# - [ ] The environment's table `P`
+#   The agent never sees `P`. That was lesson 01.
+# - [ ] Extra calls of `env.step`
+#   Those would be real steps, the kind we want to save.
+# - [x] Real steps that it has stored
+#   Its model can only repeat what has happened.
+
+# %% [markdown] tags=["quiz"]
+# The maze pays nothing until the goal, and Q starts at 0. What does planning do for the first episode?
+#
+# - [ ] Shortens it
+#   Every remembered reward is 0, so every TD error is 0 too.
+# - [x] Nothing
+#   Until the first reward there is no news to spread.
+# - [ ] Lengthens it
+#   Imagined steps take computer time, but they are not real steps.
+
+# %% [markdown] tags=["quiz"]
+# On the cliff, 20 planning steps cut the real steps needed about twenty-fold. What happened to the number of updates needed?
+#
+# - [ ] It fell about twenty-fold too
+#   Each real step now comes with 21 updates.
+# - [x] It stayed about the same
+#   Dyna-Q does the same work, with less experience.
+# - [ ] It rose about twenty-fold
+#   Only if the agent took as many real steps as before.
+
+# %% [markdown] tags=["quiz"]
+# Why does `last_outcome` do badly on slippery ice?
+#
+# - [x] It treats one random outcome as certain
+#   Planning then repeats one lucky or unlucky slip as if it always happened.
+# - [ ] It forgets too slowly
+#   That is the fault of `any_outcome`, when walls move.
+# - [ ] The ice keeps changing
+#   The outcomes vary, but their chances never change.
+
+# %% [markdown] tags=["quiz"]
+# A shortcut opens, and Dyna-Q ignores it. What helps?
+#
+# - [ ] More planning steps
+#   The model still has the wall, however often you ask it.
+# - [ ] A higher `lr`
+#   That only learns faster from the same out-of-date model.
+# - [x] A reason to retry old actions
+#   Only a real step can correct the model, and Dyna-Q+'s bonus leads the agent to one.
 
 # %% [markdown]
 # ## Recap

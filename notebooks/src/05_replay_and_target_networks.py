@@ -617,8 +617,55 @@ assert np.median(peak_q(recent)) < 200, peak_q(recent)
 #
 # Click an answer to see whether it is right, and why.
 
-# %% tags=["quiz"]
-lesson_05.QUIZ
+# %% [markdown] tags=["quiz"]
+# Why draw a batch at random from the buffer, and not take the latest 128 steps?
+#
+# - [ ] Old steps are more accurate than new ones
+#   Every step is a true record of what the world did, whatever its age.
+# - [x] Neighbouring steps are nearly alike
+#   They show the network one corner of the problem, and fitting it disturbs the rest.
+# - [ ] It makes the agent explore
+#   That is ε's job. Replay chooses what to learn from, not which action to try.
+
+# %% [markdown] tags=["quiz"]
+# When do the frozen weights θ⁻ change?
+#
+# - [ ] At every update, by gradient descent
+#   That is θ. The optimiser is never given the frozen weights.
+# - [ ] Never
+#   Then the network would learn one backup of its random first guess, and stop there.
+# - [x] Every `target_every` updates, by a copy of θ
+#   Between copies, each stored step has a target that stands still.
+
+# %% [markdown] tags=["quiz"]
+# With γ = 0.99, a CartPole agent scores 500 and predicts Q = 3,000. What do you conclude?
+#
+# - [x] Its values are wrong, though it ranks the two actions well enough
+#   No true value is above 1 / (1 − γ) = 100, but acting needs only the larger of two.
+# - [ ] It has learned to balance for about 3,000 steps
+#   Q is discounted. Balancing for ever is worth 100.
+# - [ ] Its values are right, since the score is perfect
+#   Add 2,900 to every Q-value and the agent acts exactly as before.
+
+# %% [markdown] tags=["quiz"]
+# A step in the buffer came from an old, clumsy policy. May Q-learning still use it?
+#
+# - [ ] No: its target would describe the old policy
+#   That would be so for SARSA, whose target uses the action that was taken next.
+# - [x] Yes: the target takes the best next action, whoever was acting
+#   The step says what the world does after s and a, and the world has not changed.
+# - [ ] Yes: the buffer also stores the target from that time
+#   It stores only the step. The target is worked out afresh each time that it is drawn.
+
+# %% [markdown] tags=["quiz"]
+# At one setting, removing the target network does not lower the return. What follows?
+#
+# - [ ] Target networks are useless
+#   At this lesson's default settings, removing it sent Q into the thousands.
+# - [ ] The experiment must have a bug
+#   It can really happen: a target network buys steadiness, and pays for it in speed.
+# - [x] At that setting, on that problem, the return did not need it
+#   An ablation speaks for the settings that it was run at. Try others, and look at Q.
 
 # %% [markdown]
 # ## Recap

@@ -672,8 +672,57 @@ assert abs(perfect.mean() - final["Double DQN"].mean()) < 1.1, perfect.mean()
 #
 # Click an answer to see whether it is right, and why.
 
-# %% tags=["quiz"]
-lesson_06.QUIZ
+# %% [markdown] tags=["quiz"]
+# Four actions are each truly worth 0. Their estimates have independent errors that average 0. What is the highest estimate, on average?
+#
+# - [ ] 0
+#   Each estimate averages 0, but the maximum picks out the most positive error.
+# - [x] Above 0
+#   It is positive whenever any one of the four is.
+# - [ ] Below 0
+#   It is negative only when all four errors are.
+
+# %% [markdown] tags=["quiz"]
+# In Double DQN's target, who does what?
+#
+# - [ ] Frozen chooses, frozen judges
+#   That is plain DQN, with its target network.
+# - [ ] Online chooses, online judges
+#   That is DQN with no target network.
+# - [x] Online chooses, frozen judges
+#   The choice and the value have different sources.
+# - [ ] A coin decides
+#   That is the tabular version. Here only one network learns.
+
+# %% [markdown] tags=["quiz"]
+# Given the same two networks and the same step, can Double DQN's target be above DQN's?
+#
+# - [ ] Yes, if the online values are higher
+#   They choose, but never enter the target.
+# - [x] No, never
+#   No action's frozen value is above the highest frozen value.
+# - [ ] No, it is always below
+#   The two are equal when the networks choose alike.
+
+# %% [markdown] tags=["quiz"]
+# You set `target_every=1`, so that the weights are copied after every update. What becomes of Double DQN?
+#
+# - [x] It is the same as DQN
+#   Chooser and judge are now one network.
+# - [ ] It loses all its bias
+#   A judge helps only if its errors differ from the chooser's.
+# - [ ] It stops learning
+#   The online network still takes its gradient steps.
+
+# %% [markdown] tags=["quiz"]
+# Every Q-value of an agent is too high by exactly 10. How good is its greedy policy?
+#
+# - [ ] Worse than optimal
+#   A greedy policy sees only the order of the actions.
+# - [ ] Better than optimal
+#   Expecting more does not make the world pay more.
+# - [x] Optimal
+#   The best action still ranks first. It is uneven errors that mislead.
 
 # %% tags=["claim"]
 online_q, frozen_q = rng.normal(size=(2, 10_000, 4))

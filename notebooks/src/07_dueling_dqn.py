@@ -588,8 +588,55 @@ assert np.isclose(new_q[0] / new_q[3], 10 / 21) and gap < 0.005, (new_q, gap)
 #
 # Click an answer to see whether it is right, and why.
 
-# %% tags=["quiz"]
-lesson_07.QUIZ
+# %% [markdown] tags=["quiz"]
+# Why does a dueling network subtract the mean of the advantages?
+#
+# - [ ] To change which action is best
+#   The same number comes off every action, so their order stays as it was.
+# - [x] So that only one V fits a given row of Q-values
+#   Otherwise any amount could move from A to V and the loss would never know.
+# - [ ] To stop Q from being overestimated
+#   That bias comes from the maximum in the target, and is Double's job.
+
+# %% [markdown] tags=["quiz"]
+# `advantage` has shape [64, 5]: 64 states and 5 actions. What shape should its mean have?
+#
+# - [ ] [1, 5]
+#   That averages over the batch. A state seen alone would get five ties.
+# - [ ] A single number
+#   Then a state's Q-values would depend on the rest of its batch.
+# - [x] [64, 1]
+#   Each state has its own mean, over its own five actions.
+
+# %% [markdown] tags=["quiz"]
+# Where would you expect dueling to help most?
+#
+# - [ ] Two actions with similar values
+#   Each output of a plain network already gets about half of the experience.
+# - [ ] Fifty actions whose values have nothing in common
+#   V has nothing to carry from one to another, as in the van's second town.
+# - [x] Fifty actions whose values depend mostly on the state
+#   V learns the large, shared part once, from every step.
+
+# %% [markdown] tags=["quiz"]
+# The value stream is too high by 30 in some state. What does the greedy agent do there?
+#
+# - [x] Just what it would have done anyway
+#   All its Q-values rise by 30. The error does reach the targets of earlier states.
+# - [ ] It chooses at random
+#   The gaps between the actions are still there.
+# - [ ] It favours the action it took last
+#   V belongs to the state, not to any action.
+
+# %% [markdown] tags=["quiz"]
+# What must change to turn Double DQN into Double Dueling DQN?
+#
+# - [ ] The target
+#   That is what Double changed. Dueling works with either target.
+# - [ ] The loss, which needs a term for V
+#   Both streams learn from the one TD error.
+# - [x] Only the network
+#   It still turns states into Q-values, so the rest is as before.
 
 # %% [markdown]
 # ## Recap

@@ -656,8 +656,45 @@ assert np.array_equal(rebuilt, stacks)
 #
 # Click an answer to see whether it is right, and why.
 
-# %% tags=["quiz"]
-lesson_08.QUIZ
+# %% [markdown] tags=["quiz"]
+# Why does DQN do badly on Catch with one frame?
+#
+# - [ ] The network is too small
+#   No network can read the drift from a picture of the ball that does not hold it.
+# - [x] One frame is not a Markov state
+#   Balls with different futures look alike, so they must share their Q-values.
+# - [ ] No one-frame policy can catch every ball
+#   Our search found one that does. Q-learning's updates just do not lead to it.
+
+# %% [markdown] tags=["quiz"]
+# You double the width and height of the screen. What happens to `PixelNetwork`'s weights?
+#
+# - [ ] Every layer gets more
+#   A filter is 3x3 wherever it goes, on any size of screen.
+# - [ ] No layer gets more
+#   The maps grow, and the linear layer has a weight per cell.
+# - [x] The convolution keeps its number, and the next layer gets more
+#   The same filters visit more places, and the linear layer reads every place.
+
+# %% [markdown] tags=["quiz"]
+# Why does the replay buffer keep frames as bytes, when the network needs floats?
+#
+# - [x] A byte takes a quarter of the memory, and loses nothing
+#   The pixels were bytes to begin with. Only the sampled batch is turned into floats.
+# - [ ] Rounding to bytes removes noise
+#   Nothing is rounded: the screen gives bytes.
+# - [ ] Networks learn better from 0 to 255
+#   The network never sees those numbers. It is given the pixels divided by 255.
+
+# %% [markdown] tags=["quiz"]
+# In which game would a stack of four frames NOT be enough?
+#
+# - [ ] A ball flies at a steady speed
+#   Two frames show a speed.
+# - [ ] A ball speeds up as it falls
+#   Three frames show two speeds, and so the change.
+# - [x] A sign, seen a minute ago, said which door is safe
+#   A stack remembers only its own length. This needs a longer memory.
 
 # %% [markdown]
 # ## Recap

@@ -637,8 +637,55 @@ assert sum(final >= -100) > 4, final
 #
 # Click an answer to see whether it is right, and why.
 
-# %% tags=["quiz"]
-lesson_09.QUIZ
+# %% [markdown] tags=["quiz"]
+# Your robot loses a point for each bump, and gets nothing for arriving. It learns to stand still. What should you change first?
+#
+# - [ ] The learning rate
+#   It has learned well: standing still is the best policy here.
+# - [ ] ε, so that it explores more
+#   It would find the goal, and be paid nothing for it.
+# - [x] The reward
+#   The agent does what pays. Make arriving pay more than waiting.
+
+# %% [markdown] tags=["quiz"]
+# One state pays 1 and terminates. With γ = 0.5, your agent learns Q = 2. Why?
+#
+# - [x] The target bootstraps past the end
+#   It solves Q = 1 + 0.5 Q, as if the episode went on for ever.
+# - [ ] The target stops at a time limit
+#   That bug makes values too low, not too high.
+# - [ ] The frozen network is never copied
+#   A terminal step's target does not use it.
+
+# %% [markdown] tags=["quiz"]
+# Your agent passes every probe. What do you know?
+#
+# - [ ] It has no bugs
+#   The absolute error passed them all, and learns the wrong values.
+# - [x] It is free of the bugs that they test for
+#   That narrows the search, and no more.
+# - [ ] Its settings suit your problem
+#   The probes are far easier than your problem.
+
+# %% [markdown] tags=["quiz"]
+# On three seeds A beats B on average, but the 95% interval for the gap includes 0. What do you report?
+#
+# - [ ] A is better
+#   In our experiment, three seeds picked the wrong winner about 30% of the time.
+# - [ ] They are equally good
+#   The interval includes large gaps too. You have not shown that.
+# - [x] These runs cannot tell them apart
+#   If the answer matters, run more seeds.
+
+# %% [markdown] tags=["quiz"]
+# You try 20 settings on the same 8 seeds and keep the best. What score do you report?
+#
+# - [ ] The one that it won with
+#   A maximum of noisy scores is too high, as in lesson 06.
+# - [ ] That of its best seed
+#   That is a maximum of a maximum, and more flattering still.
+# - [x] Its score on new seeds
+#   One set of seeds chooses and another judges, as in Double DQN.
 
 # %% [markdown]
 # ## Recap

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from rlcourse.algorithms.batch import Batch, value_of
+from rlcourse.algorithms.exploration import epsilon_greedy
 from rlcourse.algorithms.networks import QNetwork
 from rlcourse.algorithms.replay import ReplayBuffer
 from rlcourse.algorithms.settings import decay, defaults
@@ -28,6 +29,7 @@ def double_target(online: nn.Module, frozen: nn.Module, batch: Batch, gamma: flo
     lr=decay(0.01, 0),
     gamma=0.99,
     epsilon=decay(1, 0.05, over=0.2),
+    explore=epsilon_greedy,
     network=QNetwork,
     hidden=(64, 64),
     optimizer=torch.optim.Adam,

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from rlcourse.algorithms.batch import Batch, value_of
+from rlcourse.algorithms.exploration import epsilon_greedy
 from rlcourse.algorithms.settings import decay, defaults
 
 
@@ -24,6 +25,7 @@ class OneLayer(nn.Module):
     lr=decay(0.15, 0),
     gamma=0.99,
     epsilon=decay(0.5, 0.05),
+    explore=epsilon_greedy,
     network=OneLayer,
     optimizer=torch.optim.SGD,
 )

@@ -1,7 +1,5 @@
 """Try a learner's answer on some cases, and say what is wrong with it."""
 
-import linecache
-import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from types import ModuleType
@@ -11,6 +9,7 @@ from IPython.display import display
 
 from rlcourse.exercises.cases import Case, holds, plain, show
 from rlcourse.exercises.markup import as_html, box
+from rlcourse.inspection.blame import learners_line
 
 Status = Literal["correct", "not attempted", "not yet"]
 LOOKS = {
@@ -122,7 +121,9 @@ def _describe(case: Case, result: Any, answer: Any) -> list[str]:
     label = case.label.replace("{name}", getattr(answer, "__name__", "answer"))
     if isinstance(result, _Raised):
         problem = f"{result.kind.__name__}: {result.error}"
-        return [f"{label} could not be worked out.", problem, *_own_line(result.error, answer)]
+        line = learners_line(result.error)
+        where = ["It happened in `{}`, on line {}: `{}`".format(*line)] if line else []
+        return [f"{label} could not be worked out.", problem, *where]
     if not label:
         return [f"The answer is not `{show(result)}`."]
     lines = [f"{label} should be `{show(plain(case.gives))}`, but is `{show(result)}`."]
@@ -131,13 +132,3 @@ def _describe(case: Case, result: Any, answer: Any) -> list[str]:
     elif holds(result, lambda part: isinstance(part, float) and part != part):
         lines.append("NaN means 'not a number'. Look for 0 / 0, inf - inf or the mean of nothing.")
     return lines
-
-
-def _own_line(error: Exception, answer: Any) -> list[str]:
-    """The last line of the learner's own code that ran before the error."""
-    own = {"__main__", getattr(answer, "__module__", "__main__")}
-    for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if frame.f_globals.get("__name__") in own:
-            line = linecache.getline(frame.f_code.co_filename, number).strip()
-            return [f"It happened in `{frame.f_code.co_name}`, on line {number}: `{line}`"]
-    return []

@@ -1,4 +1,4 @@
-"""Checks and quiz of lesson 00."""
+"""The checks of lesson 00."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,10 +6,9 @@ from typing import Any
 
 import gymnasium as gym
 
+from rlcourse.exact.solver import success
 from rlcourse.exercises.cases import Between, Case, call
 from rlcourse.exercises.checks import Check
-from rlcourse.exercises.quiz import Question, right, wrong
-from rlcourse.experiments.exact import success
 from rlcourse.worlds.lake import frozen_lake
 
 LEFT, DOWN, RIGHT, UP = range(4)
@@ -142,31 +141,3 @@ check_policy = Check(
         ],
     },
 )
-
-QUIZ = [
-    Question(
-        "On slippery ice you press down, and there is a hole just above you. Can you fall into it?",
-        wrong("Yes, one time in three", "That is the chance for a hole ahead, or to one side."),
-        right("No", "You go ahead or to one side, never backwards."),
-        wrong("Yes, one time in four", "The four directions are not equally likely."),
-    ),
-    Question(
-        "An episode ends with `terminated=False` and `truncated=True`. What happened?",
-        wrong("The agent fell into a hole", "A hole is a true ending, so it sets `terminated`."),
-        wrong("The agent could never have won", "Odd often wins later, if it is given the time."),
-        right("Time ran out", "We stopped the episode, though the agent could have gone on."),
-    ),
-    Question(
-        "The rewards are 0, 4 and 8, in that order, and γ is 0.5. What is the return?",
-        right("4", "It is 0 + 0.5 × 4 + 0.25 × 8."),
-        wrong("12", "That is the return with no discount, γ = 1."),
-        wrong("2", "That discounts everything once too often. The first reward counts in full."),
-        wrong("6", "That discounts the 8 once, but you wait two steps for it."),
-    ),
-    Question(
-        "Your policy wins 78 episodes of 100, and a friend's wins 72. What do you know?",
-        wrong("Yours is better", "Odd's own score varied by more than that from seed to seed."),
-        wrong("They are equally good", "They may be, but so few episodes cannot show that either."),
-        right("Not much yet", "Luck alone makes gaps like this. Play more, over many seeds."),
-    ),
-]

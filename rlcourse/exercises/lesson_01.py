@@ -1,4 +1,4 @@
-"""Checks and quiz of lesson 01."""
+"""The checks of lesson 01."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -9,7 +9,6 @@ import numpy as np
 from rlcourse.algorithms.planning import action_values, backup, optimal_sweep
 from rlcourse.exercises.cases import Case, equals
 from rlcourse.exercises.checks import Check
-from rlcourse.exercises.quiz import Question, right, wrong
 
 check_jump = Check(
     equals(4.55),
@@ -134,33 +133,3 @@ check_evaluate_exactly = Check(
         ),
     },
 )
-
-QUIZ = [
-    Question(
-        "What is the value of the goal's own cell?",
-        wrong("1", "The 1 is paid for stepping onto it, so it belongs to the cell before."),
-        wrong("γ", "There is no later reward to discount."),
-        right("0", "A value counts only what is still to come, and the episode is over."),
-    ),
-    Question(
-        "In the optimality equation, what gets a maximum and what gets an expectation?",
-        right(
-            "A maximum over actions, an expectation over outcomes",
-            "You choose the action, and the world chooses what comes of it.",
-        ),
-        wrong("A maximum over both", "That supposes that you can choose which way to slide."),
-        wrong("An expectation over both", "That evaluates a given policy. It does not improve it."),
-    ),
-    Question(
-        "With γ = 0, which cells of the slippery lake are worth more than 0?",
-        wrong("None", "The first reward is never discounted."),
-        right("Only state 14, beside the goal", "Only the next reward counts, so it is worth 1/3."),
-        wrong("All that can reach the goal", "A reward two steps away is multiplied by 0."),
-    ),
-    Question(
-        "You have lost `P`, but may keep one table. Which lets you act optimally?",
-        wrong("V*", "It says which states are good, but not which action leads to them."),
-        right("Q*", "Take the largest entry in the state's row. That is why we go on to learn Q."),
-        wrong("Neither", "One of them has the look-ahead already done, for each action."),
-    ),
-]

@@ -1,4 +1,4 @@
-"""Checks and quiz of lesson 02."""
+"""The checks of lesson 02."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,6 @@ import numpy as np
 from rlcourse.algorithms.step import Step, Table
 from rlcourse.exercises.cases import Case, call, equals
 from rlcourse.exercises.checks import Check
-from rlcourse.exercises.quiz import Question, right, wrong
 
 check_new_entry = Check(
     equals(-2.425, within=0.006),
@@ -150,47 +149,3 @@ check_counting_q = Check(
         "The count stays at 1. Store it back in `memory`.": _counting(lambda *_: 1),
     },
 )
-
-QUIZ = [
-    Question(
-        "You want the agent to care more about rewards that are far away. What do you change?",
-        wrong("Raise lr", "That changes how far each update moves, not which values are right."),
-        right("Raise γ", "γ is part of the problem: change it, and Q* itself changes."),
-        wrong("Raise ε", "The agent may find distant rewards sooner, but values them no higher."),
-    ),
-    Question(
-        "With ε = 0, the agent chooses left and ends up one cell further down. What happened?",
-        wrong("It explored", "With ε = 0 it never picks at random. It did choose left."),
-        right(
-            "It slipped, and the entry for left is updated",
-            "Slipping is the world's randomness, and part of what choosing left is worth.",
-        ),
-        wrong(
-            "It slipped, and the entry for down is updated",
-            "The table values the actions that the agent chooses, whatever comes of them.",
-        ),
-    ),
-    Question(
-        "A step pays 1, and then the time limit cuts the episode off. The best next value is 5, "
-        "and γ is 0.9. What is the target?",
-        wrong("1", "That is the target after termination. Here only the clock ran out."),
-        right("5.5", "It is 1 + 0.9 × 5. The next state is as good as it ever was."),
-        wrong("6", "The next value is a step away, so it is discounted."),
-    ),
-    Question(
-        "On slippery ice with lr 0.8, the entries still jump about after 30,000 episodes. "
-        "What will steady them?",
-        wrong("More episodes", "Each update still replaces 80% of the entry by one noisy target."),
-        wrong("Less exploration", "The targets are noisy because of the ice, even at ε = 0."),
-        right("A shrinking learning rate", "Then each entry averages more and more targets."),
-    ),
-    Question(
-        "Why does Q-learning earn less than SARSA while it trains on the cliff?",
-        wrong("It has not found the shortest route", "It has: its greedy policy scores -13."),
-        wrong("It explores more", "Both agents use ε = 0.1."),
-        right(
-            "Its values ignore its own exploration",
-            "So it walks along the edge, where one random move can cost 100.",
-        ),
-    ),
-]

@@ -1,4 +1,4 @@
-"""Checks and quiz of lesson 03."""
+"""The checks of lesson 03."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,6 @@ from torch import Tensor, nn
 from rlcourse.algorithms.batch import Batch, value_of
 from rlcourse.exercises.cases import Case, call, equals
 from rlcourse.exercises.checks import Check
-from rlcourse.exercises.quiz import Question, right, wrong
 
 
 def _layer(inputs: int, outputs: int, weight: float, bias: bool = False) -> nn.Linear:
@@ -154,43 +153,3 @@ check_baird_frozen = Check(
         ),
     },
 )
-
-QUIZ = [
-    Question(
-        "What does `loss.backward()` do?",
-        wrong("It changes the weights", "That is `optimizer.step()`, which comes after it."),
-        right("It works out each weight's gradient", "It adds them to `.grad`, and moves nothing."),
-        wrong("It undoes the last update", "It goes backwards through a computation, not in time."),
-    ),
-    Question(
-        "A one-hot layer descends the squared TD error with an SGD step of 0.1. "
-        "Which table learns the same values?",
-        wrong("One with α = 0.1", "The slope of δ² brings a factor of 2."),
-        right("One with α = 0.2", "The gradient is -2δ, so the weight moves by 0.2 δ."),
-        wrong("None: networks learn differently", "This one matched the table at every update."),
-    ),
-    Question(
-        "Why is the target detached?",
-        wrong("Only to save time", "It changes the update: without it, a second weight moves."),
-        wrong("So that the target never changes", "It still changes as the weights are updated."),
-        right(
-            "So that the prediction moves towards the target, and not the reverse",
-            "What came later should correct what was expected earlier.",
-        ),
-    ),
-    Question(
-        "Without the terminal mask, why does more training not correct the value of a hole?",
-        wrong("The agent too seldom falls in", "It falls in all the time. Arriving is not enough."),
-        right("No step starts there", "An update trains the state that the step started from."),
-        wrong("The learning rate is too small", "Those weights have a gradient of exactly zero."),
-    ),
-    Question(
-        "Why do the weights diverge in Baird's counterexample?",
-        wrong("The features cannot express the true values", "They can: set every weight to 0."),
-        wrong("The samples are unlucky", "There are no samples. Each update is the expected one."),
-        right(
-            "Updates raise their own target, through a shared weight",
-            "And state 7, which could correct that, is updated too seldom.",
-        ),
-    ),
-]

@@ -1,4 +1,4 @@
-"""Checks and quiz of lesson 04."""
+"""The checks of lesson 04."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -12,7 +12,6 @@ from rlcourse.algorithms.q_learning import q_learning, td_target
 from rlcourse.algorithms.step import Step, Table
 from rlcourse.exercises.cases import Case
 from rlcourse.exercises.checks import Check
-from rlcourse.exercises.quiz import Question, right, wrong
 
 
 def _landing_in(*states: int) -> list[Step]:
@@ -189,44 +188,3 @@ check_prioritized_sweeping = Check(
         }.items()
     },
 )
-
-QUIZ = [
-    Question(
-        "Where do Dyna-Q's imagined steps come from?",
-        wrong("The environment's table `P`", "The agent never sees `P`. That was lesson 01."),
-        wrong("Extra calls of `env.step`", "Those would be real steps, the kind we want to save."),
-        right("Real steps that it has stored", "Its model can only repeat what has happened."),
-    ),
-    Question(
-        "The maze pays nothing until the goal, and Q starts at 0. What does planning do for the "
-        "first episode?",
-        wrong("Shortens it", "Every remembered reward is 0, so every TD error is 0 too."),
-        right("Nothing", "Until the first reward there is no news to spread."),
-        wrong("Lengthens it", "Imagined steps take computer time, but they are not real steps."),
-    ),
-    Question(
-        "On the cliff, 20 planning steps cut the real steps needed about twenty-fold. What "
-        "happened to the number of updates needed?",
-        wrong("It fell about twenty-fold too", "Each real step now comes with 21 updates."),
-        right("It stayed about the same", "Dyna-Q does the same work, with less experience."),
-        wrong("It rose about twenty-fold", "Only if the agent took as many real steps as before."),
-    ),
-    Question(
-        "Why does `last_outcome` do badly on slippery ice?",
-        right(
-            "It treats one random outcome as certain",
-            "Planning then repeats one lucky or unlucky slip as if it always happened.",
-        ),
-        wrong("It forgets too slowly", "That is the fault of `any_outcome`, when walls move."),
-        wrong("The ice keeps changing", "The outcomes vary, but their chances never change."),
-    ),
-    Question(
-        "A shortcut opens, and Dyna-Q ignores it. What helps?",
-        wrong("More planning steps", "The model still has the wall, however often you ask it."),
-        wrong("A higher `lr`", "That only learns faster from the same out-of-date model."),
-        right(
-            "A reason to retry old actions",
-            "Only a real step can correct the model, and Dyna-Q+'s bonus leads the agent to one.",
-        ),
-    ),
-]

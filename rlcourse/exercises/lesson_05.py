@@ -1,4 +1,4 @@
-"""Checks and quiz of lesson 05."""
+"""The checks of lesson 05."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,6 @@ from rlcourse.algorithms.batch import Batch
 from rlcourse.algorithms.replay import ReplayBuffer
 from rlcourse.exercises.cases import Case, call
 from rlcourse.exercises.checks import Check
-from rlcourse.exercises.quiz import Question, right, wrong
 
 check_worth = Check(
     call(3, 0.5, gives=1.75),
@@ -164,81 +163,3 @@ check_recent_buffer = Check(
         "Those are ages. Turn them into rows with your `rows_of`.": _AgesAsRows,
     },
 )
-
-QUIZ = [
-    Question(
-        "Why draw a batch at random from the buffer, and not take the latest 128 steps?",
-        wrong(
-            "Old steps are more accurate than new ones",
-            "Every step is a true record of what the world did, whatever its age.",
-        ),
-        right(
-            "Neighbouring steps are nearly alike",
-            "They show the network one corner of the problem, and fitting it disturbs the rest.",
-        ),
-        wrong(
-            "It makes the agent explore",
-            "That is ε's job. Replay chooses what to learn from, not which action to try.",
-        ),
-    ),
-    Question(
-        "When do the frozen weights θ⁻ change?",
-        wrong(
-            "At every update, by gradient descent",
-            "That is θ. The optimiser is never given the frozen weights.",
-        ),
-        wrong(
-            "Never",
-            "Then the network would learn one backup of its random first guess, and stop there.",
-        ),
-        right(
-            "Every `target_every` updates, by a copy of θ",
-            "Between copies, each stored step has a target that stands still.",
-        ),
-    ),
-    Question(
-        "With γ = 0.99, a CartPole agent scores 500 and predicts Q = 3,000. What do you conclude?",
-        right(
-            "Its values are wrong, though it ranks the two actions well enough",
-            "No true value is above 1 / (1 − γ) = 100, but acting needs only the larger of two.",
-        ),
-        wrong(
-            "It has learned to balance for about 3,000 steps",
-            "Q is discounted. Balancing for ever is worth 100.",
-        ),
-        wrong(
-            "Its values are right, since the score is perfect",
-            "Add 2,900 to every Q-value and the agent acts exactly as before.",
-        ),
-    ),
-    Question(
-        "A step in the buffer came from an old, clumsy policy. May Q-learning still use it?",
-        wrong(
-            "No: its target would describe the old policy",
-            "That would be so for SARSA, whose target uses the action that was taken next.",
-        ),
-        right(
-            "Yes: the target takes the best next action, whoever was acting",
-            "The step says what the world does after s and a, and the world has not changed.",
-        ),
-        wrong(
-            "Yes: the buffer also stores the target from that time",
-            "It stores only the step. The target is worked out afresh each time that it is drawn.",
-        ),
-    ),
-    Question(
-        "At one setting, removing the target network does not lower the return. What follows?",
-        wrong(
-            "Target networks are useless",
-            "At this lesson's default settings, removing it sent Q into the thousands.",
-        ),
-        wrong(
-            "The experiment must have a bug",
-            "It can really happen: a target network buys steadiness, and pays for it in speed.",
-        ),
-        right(
-            "At that setting, on that problem, the return did not need it",
-            "An ablation speaks for the settings that it was run at. Try others, and look at Q.",
-        ),
-    ),
-]

@@ -1,4 +1,4 @@
-"""Checks and quiz of lesson 06."""
+"""The checks of lesson 06."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,10 +10,9 @@ from torch import Tensor
 from rlcourse.algorithms.batch import Batch, value_of
 from rlcourse.algorithms.dqn import double_target
 from rlcourse.algorithms.step import Step
+from rlcourse.exact.solver import solve
 from rlcourse.exercises.cases import Case, call, equals
 from rlcourse.exercises.checks import Check
-from rlcourse.exercises.quiz import Question, right, wrong
-from rlcourse.experiments.exact import solve
 from rlcourse.worlds.tables import TableEnv
 
 check_targets = Check(
@@ -136,41 +135,3 @@ check_world_of = Check(
         "A pair that was never tried must end the episode.": partial(_world, untried_ends=False),
     },
 )
-
-QUIZ = [
-    Question(
-        "Four actions are each truly worth 0. Their estimates have independent errors that "
-        "average 0. What is the highest estimate, on average?",
-        wrong("0", "Each estimate averages 0, but the maximum picks out the most positive error."),
-        right("Above 0", "It is positive whenever any one of the four is."),
-        wrong("Below 0", "It is negative only when all four errors are."),
-    ),
-    Question(
-        "In Double DQN's target, who does what?",
-        wrong("Frozen chooses, frozen judges", "That is plain DQN, with its target network."),
-        wrong("Online chooses, online judges", "That is DQN with no target network."),
-        right("Online chooses, frozen judges", "The choice and the value have different sources."),
-        wrong("A coin decides", "That is the tabular version. Here only one network learns."),
-    ),
-    Question(
-        "Given the same two networks and the same step, can Double DQN's target be above DQN's?",
-        wrong("Yes, if the online values are higher", "They choose, but never enter the target."),
-        right("No, never", "No action's frozen value is above the highest frozen value."),
-        wrong("No, it is always below", "The two are equal when the networks choose alike."),
-    ),
-    Question(
-        "You set `target_every=1`, so that the weights are copied after every update. "
-        "What becomes of Double DQN?",
-        right("It is the same as DQN", "Chooser and judge are now one network."),
-        wrong(
-            "It loses all its bias", "A judge helps only if its errors differ from the chooser's."
-        ),
-        wrong("It stops learning", "The online network still takes its gradient steps."),
-    ),
-    Question(
-        "Every Q-value of an agent is too high by exactly 10. How good is its greedy policy?",
-        wrong("Worse than optimal", "A greedy policy sees only the order of the actions."),
-        wrong("Better than optimal", "Expecting more does not make the world pay more."),
-        right("Optimal", "The best action still ranks first. It is uneven errors that mislead."),
-    ),
-]

@@ -1,4 +1,4 @@
-"""Checks and quiz of lesson 07."""
+"""The checks of lesson 07."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +10,6 @@ from torch import Tensor
 from rlcourse.algorithms.networks import DuelingNetwork
 from rlcourse.exercises.cases import Case, call, equals
 from rlcourse.exercises.checks import Check
-from rlcourse.exercises.quiz import Question, right, wrong
 
 check_three_q_values = Check(
     equals([8, 9, 13]),
@@ -120,57 +119,3 @@ check_one_head = Check(
         ),
     },
 )
-
-QUIZ = [
-    Question(
-        "Why does a dueling network subtract the mean of the advantages?",
-        wrong(
-            "To change which action is best",
-            "The same number comes off every action, so their order stays as it was.",
-        ),
-        right(
-            "So that only one V fits a given row of Q-values",
-            "Otherwise any amount could move from A to V and the loss would never know.",
-        ),
-        wrong(
-            "To stop Q from being overestimated",
-            "That bias comes from the maximum in the target, and is Double's job.",
-        ),
-    ),
-    Question(
-        "`advantage` has shape [64, 5]: 64 states and 5 actions. What shape should its mean have?",
-        wrong("[1, 5]", "That averages over the batch. A state seen alone would get five ties."),
-        wrong("A single number", "Then a state's Q-values would depend on the rest of its batch."),
-        right("[64, 1]", "Each state has its own mean, over its own five actions."),
-    ),
-    Question(
-        "Where would you expect dueling to help most?",
-        wrong(
-            "Two actions with similar values",
-            "Each output of a plain network already gets about half of the experience.",
-        ),
-        wrong(
-            "Fifty actions whose values have nothing in common",
-            "V has nothing to carry from one to another, as in the van's second town.",
-        ),
-        right(
-            "Fifty actions whose values depend mostly on the state",
-            "V learns the large, shared part once, from every step.",
-        ),
-    ),
-    Question(
-        "The value stream is too high by 30 in some state. What does the greedy agent do there?",
-        right(
-            "Just what it would have done anyway",
-            "All its Q-values rise by 30. The error does reach the targets of earlier states.",
-        ),
-        wrong("It chooses at random", "The gaps between the actions are still there."),
-        wrong("It favours the action it took last", "V belongs to the state, not to any action."),
-    ),
-    Question(
-        "What must change to turn Double DQN into Double Dueling DQN?",
-        wrong("The target", "That is what Double changed. Dueling works with either target."),
-        wrong("The loss, which needs a term for V", "Both streams learn from the one TD error."),
-        right("Only the network", "It still turns states into Q-values, so the rest is as before."),
-    ),
-]

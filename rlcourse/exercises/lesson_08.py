@@ -1,11 +1,10 @@
-"""Checks and quiz of lesson 08."""
+"""The checks of lesson 08."""
 
 import numpy as np
 from scipy.signal import convolve, correlate
 
 from rlcourse.exercises.cases import Case, call
 from rlcourse.exercises.checks import Check
-from rlcourse.exercises.quiz import Question, right, wrong
 
 check_map_side = Check(
     call(10, 3, 1, gives=8),
@@ -136,51 +135,3 @@ check_stack_at = Check(
         ),
     },
 )
-
-QUIZ = [
-    Question(
-        "Why does DQN do badly on Catch with one frame?",
-        wrong(
-            "The network is too small",
-            "No network can read the drift from a picture of the ball that does not hold it.",
-        ),
-        right(
-            "One frame is not a Markov state",
-            "Balls with different futures look alike, so they must share their Q-values.",
-        ),
-        wrong(
-            "No one-frame policy can catch every ball",
-            "Our search found one that does. Q-learning's updates just do not lead to it.",
-        ),
-    ),
-    Question(
-        "You double the width and height of the screen. What happens to `PixelNetwork`'s weights?",
-        wrong("Every layer gets more", "A filter is 3x3 wherever it goes, on any size of screen."),
-        wrong("No layer gets more", "The maps grow, and the linear layer has a weight per cell."),
-        right(
-            "The convolution keeps its number, and the next layer gets more",
-            "The same filters visit more places, and the linear layer reads every place.",
-        ),
-    ),
-    Question(
-        "Why does the replay buffer keep frames as bytes, when the network needs floats?",
-        right(
-            "A byte takes a quarter of the memory, and loses nothing",
-            "The pixels were bytes to begin with. Only the sampled batch is turned into floats.",
-        ),
-        wrong("Rounding to bytes removes noise", "Nothing is rounded: the screen gives bytes."),
-        wrong(
-            "Networks learn better from 0 to 255",
-            "The network never sees those numbers. It is given the pixels divided by 255.",
-        ),
-    ),
-    Question(
-        "In which game would a stack of four frames NOT be enough?",
-        wrong("A ball flies at a steady speed", "Two frames show a speed."),
-        wrong("A ball speeds up as it falls", "Three frames show two speeds, and so the change."),
-        right(
-            "A sign, seen a minute ago, said which door is safe",
-            "A stack remembers only its own length. This needs a longer memory.",
-        ),
-    ),
-]

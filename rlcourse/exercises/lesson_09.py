@@ -1,4 +1,4 @@
-"""Checks and quiz of lesson 09."""
+"""The checks of lesson 09."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +11,6 @@ from torch import Tensor
 from rlcourse.algorithms.batch import Batch, value_of
 from rlcourse.exercises.cases import Between, Case
 from rlcourse.exercises.checks import Check
-from rlcourse.exercises.quiz import Question, right, wrong
 from rlcourse.worlds.tables import TableEnv
 
 
@@ -163,54 +162,3 @@ check_capstone = Check(
         Between(51, 100),
     ),
 )
-
-QUIZ = [
-    Question(
-        "Your robot loses a point for each bump, and gets nothing for arriving. It learns to "
-        "stand still. What should you change first?",
-        wrong("The learning rate", "It has learned well: standing still is the best policy here."),
-        wrong("ε, so that it explores more", "It would find the goal, and be paid nothing for it."),
-        right("The reward", "The agent does what pays. Make arriving pay more than waiting."),
-    ),
-    Question(
-        "One state pays 1 and terminates. With γ = 0.5, your agent learns Q = 2. Why?",
-        right(
-            "The target bootstraps past the end",
-            "It solves Q = 1 + 0.5 Q, as if the episode went on for ever.",
-        ),
-        wrong("The target stops at a time limit", "That bug makes values too low, not too high."),
-        wrong("The frozen network is never copied", "A terminal step's target does not use it."),
-    ),
-    Question(
-        "Your agent passes every probe. What do you know?",
-        wrong("It has no bugs", "The absolute error passed them all, and learns the wrong values."),
-        right("It is free of the bugs that they test for", "That narrows the search, and no more."),
-        wrong("Its settings suit your problem", "The probes are far easier than your problem."),
-    ),
-    Question(
-        "On three seeds A beats B on average, but the 95% interval for the gap includes 0. "
-        "What do you report?",
-        wrong(
-            "A is better",
-            "In our experiment, three seeds picked the wrong winner about 30% of the time.",
-        ),
-        wrong(
-            "They are equally good",
-            "The interval includes large gaps too. You have not shown that.",
-        ),
-        right("These runs cannot tell them apart", "If the answer matters, run more seeds."),
-    ),
-    Question(
-        "You try 20 settings on the same 8 seeds and keep the best. What score do you report?",
-        wrong(
-            "The one that it won with", "A maximum of noisy scores is too high, as in lesson 06."
-        ),
-        wrong(
-            "That of its best seed", "That is a maximum of a maximum, and more flattering still."
-        ),
-        right(
-            "Its score on new seeds",
-            "One set of seeds chooses and another judges, as in Double DQN.",
-        ),
-    ),
-]

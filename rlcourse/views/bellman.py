@@ -8,17 +8,17 @@ import numpy as np
 from gymnasium.envs.toy_text import FrozenLakeEnv
 
 from rlcourse.algorithms.planning import action_values
-from rlcourse.experiments.blame import describe, must_return
-from rlcourse.experiments.exact import solve
-from rlcourse.experiments.learner_code import newest
-from rlcourse.experiments.limits import check_number
+from rlcourse.engine.settings import check_number
+from rlcourse.exact.solver import solve
+from rlcourse.inspection.blame import describe, returned
+from rlcourse.inspection.versions import newest
 from rlcourse.views.activity import Activity, Slider, Toggle
 from rlcourse.views.maps import grid, value_range
 from rlcourse.views.panels import Bars, Columns, Curves, History
 from rlcourse.views.shell import Lab
 from rlcourse.worlds.lake import LAKE
 from rlcourse.worlds.layout import NAMES, Layout
-from rlcourse.worlds.maps import Map, read_map
+from rlcourse.worlds.map_text import Map, read_map
 
 Sweep = Callable[[dict, np.ndarray, float], np.ndarray]
 
@@ -91,7 +91,7 @@ class Sweeping(Activity):
     def step(self) -> None:
         if self.settled:
             return
-        v = np.array(must_return(self.sweep)(self.P, self.v.copy(), self.gamma), dtype=float)
+        v = np.array(returned(self.sweep(self.P, self.v.copy(), self.gamma), self.sweep), float)
         if v.shape != self.v.shape:
             raise ValueError(
                 f"{describe(self.sweep)} must return one value for each of the {len(self.v)} "

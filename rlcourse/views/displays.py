@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from gymnasium.envs.classic_control import CartPoleEnv, PendulumEnv
 
-from rlcourse.experiments.exact import solve
+from rlcourse.exact.solver import solve
 from rlcourse.views import explain
 from rlcourse.views.maps import grid, open_cells, value_range
 from rlcourse.views.panels import Bars, Columns, Panel, number
@@ -26,7 +26,7 @@ class GridDisplay:
         self.runs = runs
         self.first = next(iter(runs.values()))
         self.in_maze = isinstance(self.first.env.unwrapped, Maze)
-        self.unknown = why_not_solvable(self.first.env)
+        self.unknown = why_not_solvable(self.first.env) or "gamma" not in self.first.names
         self.solved_for: Any = None
         self.outlines: dict[str, dict[str, Any]] = {}
         self._solve()
@@ -40,10 +40,10 @@ class GridDisplay:
         self.solved_for = layout, gamma
         self.layout, self.open = layout, open_cells(layout)
         self.exact: np.ndarray | None = None
-        self.exact_title = "Exact Q* is not known"
+        self.exact_title = "Exact Q* is not known" if gamma is not None else "No gamma, so no Q*"
         if not self.unknown:
             try:
-                self.exact = solve(Maze(layout.cells) if self.in_maze else env, gamma).q
+                self.exact = solve(env, gamma).q
                 self.exact_title = f"Exact Q*, γ = {gamma:.4g}"
             except ValueError:
                 self.exact_title = f"Q* is unbounded at γ = {gamma:.4g}"
@@ -87,7 +87,7 @@ class GridDisplay:
 
     def explain(self, take_step: Callable[[], None]) -> str:
         before = {name: run.agent.q_table().copy() for name, run in self.runs.items()}
-        lr = {name: run.value("lr") if "lr" in run.names else 0 for name, run in self.runs.items()}
+        lr = {name: run.value("lr") or 0 for name, run in self.runs.items()}
         take_step()
         lines = []
         for name, run in self.runs.items():
@@ -98,7 +98,7 @@ class GridDisplay:
             imagined = np.flatnonzero(changed.any(1) & plans)
             self.outlines[name] = {"rings": [step.state], "dashes": list(imagined)}
             text = explain.update(
-                step, names[step.action], before[name], after, lr[name], run.value("gamma")
+                step, names[step.action], before[name], after, lr[name], run.value("gamma") or 0
             )
             if len(imagined):
                 text += f"  ·  imagined steps (dashed) changed {changed.sum()} more"
@@ -159,7 +159,8 @@ class SceneDisplay:
         world = self.first.env.unwrapped
         if self.bound is not None:
             return [(self.bound, f"bound {self.bound:.4g}")]
-        if isinstance(world, CartPoleEnv) and (gamma := self.first.value("gamma")) < 1:
+        gamma = self.first.value("gamma")
+        if isinstance(world, CartPoleEnv) and gamma is not None and gamma < 1:
             return [(1 / (1 - gamma), f"bound 1/(1−γ) = {1 / (1 - gamma):.4g}")]
         return [(0, "true Q ≤ 0")] if isinstance(world, PendulumEnv) else []
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from rlcourse.experiments.limits import check_number
+from rlcourse.engine.settings import check_number
 from rlcourse.views.playing import Playing, Watching
 from rlcourse.views.shell import Lab
 from rlcourse.worlds.making import EnvLike

@@ -9,26 +9,24 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from rlcourse.experiments.live import Recent, start
+from rlcourse.engine.job import CURE
+from rlcourse.engine.live import KEPT, LiveRun
+from rlcourse.engine.plan import make_plan
+from rlcourse.engine.settings import SETTINGS, Setting
+from rlcourse.engine.world import World
+from rlcourse.inspection.versions import newest
 from rlcourse.views.activity import Activity, Slider, Toggle
 from rlcourse.views.displays import GridDisplay, SceneDisplay
 from rlcourse.views.panels import Columns, Curves, History, number
 from rlcourse.views.style import COLOURS
 from rlcourse.worlds.layout import layout_of
-from rlcourse.worlds.making import EnvLike
+from rlcourse.worlds.making import EnvLike, layers
 from rlcourse.worlds.maze import Maze
 from rlcourse.worlds.noise import NoisyRewards
 
 DRAG_PAUSE = 1.0  # seconds; moves further apart than this are separate drags
-LABELS = {"gamma": "γ", "epsilon": "ε", "noise": "reward noise"}
-SLIDERS: dict[str, tuple[float, float, float]] = {  # low, high, step
-    "lr": (0.0, 1.0, 0.01),
-    "gamma": (0.0, 1.0, 0.005),
-    "epsilon": (0.0, 1.0, 0.01),
-    "planning_steps": (0, 100, 1),
-    "target_every": (1, 500, 1),
-    "noise": (0.0, 2.0, 0.05),
-}
+CONTROLS = {name: setting for name, setting in SETTINGS.items() if setting.slider}
+CONTROLS["noise"] = Setting(0.0, slider=(2.0, 0.05), symbol="reward noise")
 
 
 class Learning(Activity):
@@ -41,28 +39,28 @@ class Learning(Activity):
         bound: float | None,
         smooth: int | None,
     ) -> None:
-        self.starters = {
-            name: partial(start, algorithm, env, seed=seed, **settings)
-            for name, settings in variants.items()
-        }
+        self.algorithm, self.env, self.seed, self.variants = algorithm, env, seed, variants
         self.bound, self.smooth = bound, smooth
         self.moved: dict[str, Any] = {}
-        self._begin(newest=False)
-        network = hasattr(self.first.agent, "network")
+        self._begin()
         self.speed = 1000
         if "planning_steps" in self.first.names:  # imagined updates show only in slow steps
             self.speed = self.slow_speed = 100
-        self.controls = [
-            self._control(name, network) for name in [*SLIDERS, "replay"] if self._is_shared(name)
-        ]
+        self.controls = [self._control(name) for name in CONTROLS if self._is_shared(name)]
 
-    def _begin(self, newest: bool) -> None:
-        self.runs = {name: starter(newest=newest) for name, starter in self.starters.items()}
+    def _begin(self) -> None:
+        world = World(self.env)
+        self.runs = {
+            name: LiveRun(make_plan(self.algorithm, world, settings), self.seed)
+            for name, settings in self.variants.items()
+        }
         self.first = next(iter(self.runs.values()))
+        if len(self.runs) > 1 and (shared := self.first.reach.written & self.first.reach.names()):
+            raise ValueError(f"The variants would all read and change `{min(shared)}`. {CURE}")
         grid = layout_of(self.first.env) is not None
         self.display = GridDisplay(self.runs) if grid else SceneDisplay(self.runs, self.bound)
         self.in_maze = isinstance(self.first.env.unwrapped, Maze)  # where every return is 1
-        self.window = min(self.smooth or (30 if grid and not self.in_maze else 5), Recent.KEPT)
+        self.window = min(self.smooth or (30 if grid and not self.in_maze else 5), KEPT)
         self.scores = {name: History() for name in self.runs}
         self.probes = {name: History() for name in self.runs}
         self.counted = dict.fromkeys(self.runs, 0)
@@ -73,7 +71,10 @@ class Learning(Activity):
         self._sample()
 
     def reset(self) -> None:
-        self._begin(newest=True)
+        self.algorithm = newest(self.algorithm)
+        for settings in self.variants.values():
+            settings.update({name: newest(value) for name, value in settings.items()})
+        self._begin()
         for name, value in self.moved.items():
             self._apply(name, value)
 
@@ -120,10 +121,10 @@ class Learning(Activity):
             who = f"{name}: " if name else ""
             recent = run.returns[-self.window :]
             score = f", mean return {number(float(np.mean(recent)))}" if len(recent) else ""
-            parts.append(f"{who}episode {len(run.returns) + 1:,}{score}")
-            if run.diverged:
+            parts.append(f"{who}episode {run.episodes + 1:,}{score}")
+            if run.agent.diverged:
                 notes.append(f"{who}Q has diverged: it is no longer finite. Lower lr, then Reset.")
-        if "lr" in self.first.names and self.first.value("lr") == 0 and not self.detail:
+        if self.first.value("lr") == 0 and not self.detail:
             notes.append("lr is 0, so nothing more is being learned. Drag it up to go on.")
         detail = "\n".join(notes) or self.detail or self.display.hint()
         return "  ·  ".join(parts) + "\n" + detail
@@ -133,7 +134,7 @@ class Learning(Activity):
         self.next_sample = self.steps + max(10, self.steps // 400)
         for name, run in self.runs.items():
             scores = run.lengths if self.in_maze else run.returns
-            if fresh := len(scores) - self.counted[name]:
+            if fresh := run.episodes - self.counted[name]:
                 self.counted[name] += fresh
                 self.scores[name].add(
                     self.steps, float(np.mean(scores[-max(fresh, self.window) :]))
@@ -149,17 +150,17 @@ class Learning(Activity):
         """A setting that tells the variants apart gets no slider, which would make them alike."""
         if name == "noise":
             return _noisy(self.first.env) is not None
-        given = [starter.keywords.get(name) for starter in self.starters.values()]
+        given = [settings.get(name) for settings in self.variants.values()]
         return name in self.first.names and all(value == given[0] for value in given)
 
-    def _control(self, name: str, network: bool) -> Slider | Toggle:
+    def _control(self, name: str) -> Slider | Toggle:
         ends = _label(name), partial(self._value, name), partial(self._move, name)
         if name == "replay":
             return Toggle(*ends)
-        if name == "lr" and network:
+        if name == "lr" and self.first.plan.has_network:
             return Slider(*ends, 1e-5, 1.0, 0.05, log=True)
-        low, high, step = SLIDERS[name]
-        return Slider(*ends, low, max(high, type(high)(self._value(name))), step)
+        high, step = CONTROLS[name].slider or ()
+        return Slider(*ends, CONTROLS[name].low, max(high, self._value(name)), step)
 
     def _value(self, name: str) -> Any:
         return _noisy(self.first.env).noise if name == "noise" else self.first.value(name)
@@ -187,10 +188,8 @@ class Learning(Activity):
 
 
 def _label(name: str) -> str:
-    return LABELS.get(name, name.replace("_", " "))
+    return CONTROLS[name].symbol or name.replace("_", " ")
 
 
 def _noisy(env: gym.Env) -> Any:
-    while isinstance(env, gym.Wrapper) and not isinstance(env, NoisyRewards):
-        env = env.env
-    return env if isinstance(env, NoisyRewards) else None
+    return next((layer for layer in layers(env) if isinstance(layer, NoisyRewards)), None)

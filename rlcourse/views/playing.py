@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from rlcourse.engine.stepping import NEVER, START, RealWorld, counted
+from rlcourse.engine.world import World
 from rlcourse.views.activity import Activity
 from rlcourse.views.panels import Bars, Columns, Curves, History
 from rlcourse.views.scenes import actions_of, brief, picture
-from rlcourse.worlds.making import EnvLike, make_env
+from rlcourse.worlds.making import EnvLike
 from rlcourse.worlds.model import step_limit
 
 CUT_OFF = 1000  # steps, for a greedy agent in a world with no time limit of its own
@@ -20,19 +22,17 @@ ARROWS = {
 
 class Episodes(Activity):
     def __init__(self, env: EnvLike, seed: int) -> None:
-        self.env, self.seed = make_env(env), int(seed)
+        self.env, self.seed = World(env).new(), int(seed)
         self.names = actions_of(self.env)
         self.reset()
 
     def reset(self) -> None:
-        self.episode = 0
-        self.returns = History()
-        self._new_episode(self.seed)
+        self.world, self.count, self.returns = RealWorld(self.env, self.seed), START, History()
+        self._new_episode()
 
-    def _new_episode(self, seed: int | None = None) -> None:
-        self.observation, _ = self.env.reset(seed=seed)
-        self.episode += 1
-        self.steps, self.total, self.ending = 0, 0.0, ""
+    def _new_episode(self) -> None:
+        self.observation = self.world.reset()
+        self.episode, self.steps, self.total, self.ending = self.count[1] + 1, 0, 0.0, ""
         self.call = f"env.reset()  →  observation {brief(self.observation)}"
 
     def act(self, action: int) -> None:
@@ -40,12 +40,12 @@ class Episodes(Activity):
         if self.ending:
             self._new_episode()
             return
-        self.observation, reward, terminated, truncated, _ = self.env.step(action)
-        self.steps += 1
-        self.total += float(reward)
+        outcome = self.world.move(self.observation, action - self.world.first_action, 0)
+        self.observation, reward, terminated, _ = outcome
+        self.count, truncated, self.steps, self.total = counted(self.count, outcome, NEVER)
         self.call = (
             f"env.step({action})  →  observation {brief(self.observation)},  "
-            f"reward {float(reward):.3g},  terminated {terminated},  truncated {truncated}"
+            f"reward {reward:.3g},  terminated {terminated},  truncated {truncated}"
         )
         if terminated or truncated:
             self.returns.add(self.episode, self.total)

@@ -7,89 +7,68 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
+import psutil
 from IPython import get_ipython
 from IPython.display import DisplayHandle
 
-from rlcourse.experiments.blame import explaining_none
-from rlcourse.experiments.record import Reporter
+from rlcourse.inspection.blame import explaining_none
+from rlcourse.machine import check_bytes
 
 QUIET_SECONDS = 1.0  # a job shorter than this shows no bar
 MAX_LINES = 200
 
 
-class _Bar:
+class Report(io.TextIOBase):
+    """It also stands in for stdout: a print that runs millions of times would freeze the browser."""
+
     def __init__(self, title: str) -> None:
-        self.title = title
-        self.started = time.monotonic()
-        self.due = self.started + QUIET_SECONDS
+        self.title, self.stream, self.started = title, sys.stdout, time.monotonic()
+        self.due, self.memory, self.room = self.started, 0, float(MAX_LINES)
+        self.said = {""}
         self.handle: DisplayHandle | None = None
-        self.in_notebook = hasattr(get_ipython(), "kernel")
-        self.shown = False
 
-    def update(self, share: float) -> None:
-        now = time.monotonic()
-        if now < self.due:
+    def progress(self, part: int, parts: int, share: float) -> None:
+        now, share = time.monotonic(), (part + share) / parts
+        if now < self.due or not share:
             return
-        self.due = now + 0.25
-        left = (
-            f", about {(now - self.started) * (1 / share - 1):.0f} s left" if share > 0.02 else ""
-        )
-        text = f"{self.title}: {share:.0%}{left}"
-        self._show(text, f'<progress value="{share:.3f}"></progress> {html.escape(text)}')
+        # Not all can be foreseen: the number of episodes, or what a rule's `memory` will hold.
+        self.due, memory = now + 0.1, psutil.Process().memory_info().rss
+        self.memory = self.memory or memory
+        check_bytes(memory - self.memory, "What training keeps", "steps or seeds")
+        if (spent := now - self.started) >= QUIET_SECONDS:
+            left = f", about {spent * (1 / share - 1):.0f} s left" if share > 0.02 else ""
+            self.show(f"{self.title}: {share:.0%}{left}", share)
 
-    def close(self) -> None:
-        if self.shown:
-            self._show("", "")
-
-    def _show(self, text: str, markup: str) -> None:
-        self.shown = True
-        if not self.in_notebook:
-            if sys.stderr.isatty():
-                print(f"\r{text:<70}\r", end="", file=sys.stderr)
-            return
+    def show(self, text: str, share: float = 0) -> None:
+        markup = f'<progress value="{share:.3f}"></progress> {html.escape(text)}'
         bundle = {"text/html": markup, "text/plain": text} if text else {}
-        if self.handle is None:
+        if self.handle:
+            self.handle.update(bundle, raw=True)
+        elif text and hasattr(get_ipython(), "kernel"):
             self.handle = DisplayHandle()
             self.handle.display(bundle, raw=True)
-        else:
-            self.handle.update(bundle, raw=True)
+        elif sys.stderr.isatty():
+            print(f"\r{text:<70}\r", end="", file=sys.stderr)
 
-
-class _FirstLines(io.TextIOBase):
-    """A print inside an algorithm runs millions of times, which would freeze the browser."""
-
-    def __init__(self) -> None:
-        self.stream, self.lines, self.characters = sys.stdout, 0, 0
+    def note(self, text: str) -> None:
+        if text not in self.said:
+            self.said.add(text)
+            print(text, file=self.stream)
 
     def write(self, text: str) -> int:
-        if not self._full:
+        if self.room > 0:
             self.stream.write(text)
-            self.lines += text.count("\n")
-            self.characters += len(text)
-            if self._full:
+            self.room -= max(text.count("\n"), len(text) / 200)
+            if self.room <= 0:
                 self.stream.write("\n[Training goes on, but the rest of its output is left out.]\n")
         return len(text)
 
-    def flush(self) -> None:
-        self.stream.flush()
-
-    @property
-    def _full(self) -> bool:
-        return self.lines >= MAX_LINES or self.characters >= 200 * MAX_LINES
-
 
 @contextmanager
-def reporting(title: str) -> Iterator[Reporter]:
-    bar, stream = _Bar(title), sys.stdout
-    said: set[str] = set()
-
-    def note(text: str) -> None:
-        if text not in said:
-            said.add(text)
-            print(text, file=stream)
-
+def reporting(title: str) -> Iterator[Report]:
+    report = Report(title)
     try:
-        with redirect_stdout(_FirstLines()), explaining_none():
-            yield Reporter(bar.update, note)
+        with redirect_stdout(report), explaining_none():
+            yield report
     finally:
-        bar.close()
+        report.show("")

@@ -12,16 +12,12 @@ from rlcourse.views.maps import grid
 from rlcourse.views.panels import FAINT, INK, PAPER, Bars, Scene, Shape
 from rlcourse.views.style import BLUE, ORANGE
 from rlcourse.worlds.layout import layout_of
+from rlcourse.worlds.spaces import discrete_actions
 
 
 def actions_of(env: gym.Env) -> dict[int, str]:
     """Each action, in the environment's own terms, with a name for it."""
-    space, world = env.action_space, env.unwrapped
-    if not isinstance(space, gym.spaces.Discrete):
-        raise ValueError(
-            f"The actions must be Discrete, not {space}. "
-            "Wrap the environment in gymnasium.wrappers.DiscretizeAction(env, bins=11)."
-        )
+    space, world = discrete_actions(env.action_space), env.unwrapped
     actions = range(int(space.start), int(space.start + space.n))
     layout = layout_of(env)
     names = layout.names if layout else getattr(world, "action_names", ())

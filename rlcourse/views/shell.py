@@ -14,13 +14,14 @@ from typing import Any, Self
 
 import ipywidgets as widgets
 
-from rlcourse.experiments.blame import explaining_none
+from rlcourse.inspection.blame import explaining_none
+from rlcourse.machine import small_network_mode
 from rlcourse.views.activity import Activity, Slider
 from rlcourse.views.canvas import Canvas
 from rlcourse.views.cells import close_with_cell
 from rlcourse.views.controls import Control
 from rlcourse.views.figures import png
-from rlcourse.views.guard import Printed, error_text, one_thread, supervised
+from rlcourse.views.guard import Printed, error_text, supervised
 from rlcourse.views.panels import Columns
 
 LEASE, SLICE, FRAME = 1.0, 0.008, 0.03  # seconds
@@ -54,7 +55,7 @@ class Lab:
     def run(self, steps: int) -> Self:
         """Take `steps` steps now, or fewer if the activity finishes. Errors are raised."""
         self._check_open()
-        with one_thread(), explaining_none():
+        with small_network_mode(), explaining_none():
             for left in range(steps, 0, -1):
                 self.activity.step() if left > 1 else self.activity.slow_step()
                 if self.activity.finished:

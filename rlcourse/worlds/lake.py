@@ -4,7 +4,7 @@ from numbers import Real
 
 import gymnasium as gym
 
-from rlcourse.worlds.maps import Map, read_map
+from rlcourse.worlds.map_text import Map, read_map
 
 LAKE = ("SFFF", "FHFH", "FFFH", "HFFG")
 

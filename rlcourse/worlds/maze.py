@@ -5,7 +5,7 @@ from typing import Any
 
 from rlcourse.worlds.grids import Grid, walking
 from rlcourse.worlds.layout import Layout
-from rlcourse.worlds.maps import Map, read_map
+from rlcourse.worlds.map_text import Map, read_map
 from rlcourse.worlds.tables import Transitions
 
 DYNA_MAZE = (  # Figure 8.2

@@ -1,6 +1,5 @@
 """A Gymnasium environment's table `P` as flat arrays, and whether that table can be trusted."""
 
-from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,15 +9,16 @@ from gymnasium import wrappers
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 from gymnasium.spaces import Discrete
 
+from rlcourse.worlds.making import layers
 from rlcourse.worlds.maze import Maze
 from rlcourse.worlds.noise import NoisyRewards
 from rlcourse.worlds.tables import TableEnv, Transitions
 
 # These step by drawing one outcome from P. A subclass is listed before its parent.
-_TABLE_WORLDS = (FrozenLakeEnv, CliffWalkingEnv, TaxiEnv, Maze, TableEnv)
-_TRANSPARENT = (wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker)
+TABLE_WORLDS = (FrozenLakeEnv, CliffWalkingEnv, TaxiEnv, Maze, TableEnv)
+TRANSPARENT = (wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker)
 _SAME_ON_AVERAGE = (
-    *_TRANSPARENT,
+    *TRANSPARENT,
     NoisyRewards,
     wrappers.RecordEpisodeStatistics,
     wrappers.RecordVideo,
@@ -90,9 +90,9 @@ def why_not_modelled(env: gym.Env) -> str | None:
     cumulative probability exceeds it. Anything that might act otherwise gets a short reason.
     """
     world: Any = env.unwrapped
-    if reason := _why_no_table(world) or _why_altered(env, _TRANSPARENT):
+    if reason := _why_no_table(world) or _why_altered(env, TRANSPARENT):
         return reason
-    if not isinstance(world, _TABLE_WORLDS):
+    if not isinstance(world, TABLE_WORLDS):
         return f"{type(world).__name__} has a step method of its own"
     spaces: list[Any] = [world.observation_space, world.action_space]
     if any(space.start != 0 for space in spaces):
@@ -110,7 +110,7 @@ def why_not_solvable(env: gym.Env) -> str | None:
 
 def step_limit(env: gym.Env) -> int | None:
     """The number of steps after which an episode is truncated, or None if it never is."""
-    limits = [w._max_episode_steps for w in _wrappers(env) if isinstance(w, wrappers.TimeLimit)]
+    limits = [w._max_episode_steps for w in layers(env) if isinstance(w, wrappers.TimeLimit)]
     return int(min(limits)) if limits else None
 
 
@@ -124,24 +124,19 @@ def _why_no_table(world: gym.Env) -> str | None:
 
 def _why_altered(env: gym.Env, harmless: tuple[type, ...]) -> str | None:
     world = env.unwrapped
-    for wrapper in _wrappers(env):
+    for wrapper in layers(env)[:-1]:
         if type(wrapper) not in harmless:
             return f"the {type(wrapper).__name__} wrapper may change what it does"
     for method in ("step", "reset"):
-        if any(method in vars(layer) for layer in (*_wrappers(env), world)):
+        replaced = [vars(layer)[method] for layer in layers(env) if method in vars(layer)]
+        if not all(hasattr(each, "only_checks") for each in replaced):
             return f"its {method} method has been replaced"
-        parent = next((kind for kind in _TABLE_WORLDS if isinstance(world, kind)), type(world))
+        parent = next((kind for kind in TABLE_WORLDS if isinstance(world, kind)), type(world))
         if getattr(type(world), method) is not getattr(parent, method):
             return f"{type(world).__name__} has a {method} method of its own"
     if getattr(world, "fickle_passenger", False):
         return "the fickle passenger is not part of P"
     return None
-
-
-def _wrappers(env: gym.Env) -> Iterator[gym.Wrapper]:
-    while isinstance(env, gym.Wrapper):
-        yield env
-        env = env.env
 
 
 def _members(space: Discrete) -> range:

@@ -37,7 +37,7 @@ def edit(source, old, new):
 
 
 def test_building_checking_and_rebuilding(source, build, tmp_path, monkeypatch):
-    edit(source, "lesson_02.QUIZ\n", "lesson_02.QUIZ\n" + WIDGETS)
+    edit(source, "ε is 0.\n", "ε is 0.\n" + WIDGETS)
     assert build("--check") == 1
     assert build("--no-execute") == 0
     assert build("--check") == 1
@@ -104,7 +104,7 @@ def test_another_seed_reports_claims_and_writes_nothing(source, build, capsys):
         ('["claim"]', '["claims"]', "'claims'"),
         ('# %% tags=["exercise"]\ndef best', "# %%\ndef best", "Only exercise code"),
         ("plt.plot(draws);", "plt.plot(draws", "not plain Python"),
-        ("lesson_02.QUIZ\n", "lesson_02.QUIZ\n\n# %%\nbest_value([1])\n", "`best_value`"),
+        ("ε is 0.\n", "ε is 0.\n\n# %%\nbest_value([1])\n", "`best_value`"),
     ],
 )
 def test_a_broken_lesson_is_refused(source, build, capsys, old, new, cause):

@@ -7,7 +7,7 @@ import pytest
 
 from rlcourse.exercises.cases import Between, Case, call, equals
 from rlcourse.exercises.checks import Check, assert_solved
-from rlcourse.exercises.quiz import Question, right, wrong
+from tools.quiz import question_html
 
 best = Check(
     call([1, 4, 2], gives=4),
@@ -80,7 +80,7 @@ def test_html_stays_text():
     for answer in raises, lambda values: "`<img src=x>`":
         page = best.judge(answer).html()
         assert "<img" not in page and "&lt;img" in page
-    assert "<b>" not in Question("<b>", right("<b>", "<b>"), wrong("<b>", "<b>")).html(1)
+    assert "<b>" not in question_html("<b>\n\n- [x] <b>\n  <b>\n- [ ] <b>\n  <b>", 1)
 
 
 @pytest.mark.parametrize(
@@ -136,17 +136,17 @@ def test_a_lesson_is_solved_only_when_every_check_has_passed():
 @pytest.mark.parametrize(
     "options",
     [
-        [wrong("a", "why"), wrong("b", "why")],
-        [right("a", "why"), right("b", "why")],
-        [right("a", "why"), wrong("b", "")],
+        "- [ ] a\n  why\n- [ ] b\n  why",
+        "- [x] a\n  why\n- [x] b\n  why",
+        "- [x] a\n  why\n- [ ] b\n- [ ] c\n  why",
     ],
 )
 def test_a_question_needs_one_right_option_and_every_reason(options):
     with pytest.raises(ValueError, match="needs"):
-        Question("?", *options)
+        question_html(f"?\n\n{options}", 1)
 
 
 def test_the_machinery_loads_neither_torch_nor_numba():
-    code = "import sys, rlcourse.exercises.checks, rlcourse.exercises.quiz; print(*sys.modules)"
+    code = "import sys, rlcourse.exercises.checks; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "numba"} & set(loaded)

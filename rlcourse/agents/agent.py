@@ -1,0 +1,71 @@
+"""A trained agent: its Q-values, and the greedy policy that they imply."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gymnasium import Space, spaces
+
+from rlcourse.agents import files
+from rlcourse.algorithms.step import Table
+from rlcourse.worlds.spaces import numbering
+
+
+@dataclass(eq=False)
+class Agent:
+    """What tables and networks have in common. Everything is in the environment's own terms."""
+
+    observation_space: Space
+    action_space: Any  # Discrete
+
+    def q_rows(self, observations: Sequence[Any]) -> np.ndarray:
+        """A row of Q-values for each observation."""
+        raise NotImplementedError
+
+    def q_values(self, observation: Any) -> np.ndarray:
+        """One value for each action, lowest action first."""
+        return self.q_rows([observation])[0]
+
+    def act(self, observation: Any) -> int:
+        """The action with the highest value; of several, the first."""
+        return int(self.q_values(observation).argmax() + self.action_space.start)
+
+    def q_table(self) -> np.ndarray:
+        """Q[state, action] for every state of a Discrete observation space."""
+        space = self.observation_space
+        if not isinstance(space, spaces.Discrete):
+            raise ValueError(f"Only Discrete observations make a table, and these are {space}.")
+        states, at_once = range(space.start, space.start + space.n), 1 + 2**20 // space.n
+        return np.concatenate(
+            [self.q_rows(states[i : i + at_once]) for i in range(0, space.n, at_once)]
+        )
+
+    def save(self, path: str | Path) -> None:
+        """Write the agent to a file that `rl.load` reads."""
+        files.write(path, self.observation_space, self.action_space, *self._contents())
+
+    def _contents(self) -> tuple[dict[str, Any] | None, dict[str, np.ndarray]]:
+        """The file's description of its network, and its arrays."""
+        return None, {"q": self.q_table()}
+
+
+@dataclass(eq=False)
+class TableAgent(Agent):
+    q: Table = field(repr=False)
+
+    @cached_property
+    def _row(self) -> Callable[[Any], int]:
+        return numbering(self.observation_space)
+
+    def q_rows(self, observations: Sequence[Any]) -> np.ndarray:
+        return self.q[[self._row(observation) for observation in observations]]
+
+    def q_table(self) -> np.ndarray:
+        return self.q.copy()
+
+    @property
+    def diverged(self) -> bool:
+        return not np.isfinite(self.q).all()

@@ -1,0 +1,153 @@
+"""An agent whose Q-values come from a network, and how observations are fed to it."""
+
+import copy
+import inspect
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import Space, spaces
+from torch import Tensor, nn
+
+from rlcourse.agents.agent import Agent
+from rlcourse.agents.files import COURSE_NETWORKS
+from rlcourse.inspection.blame import describe
+from rlcourse.machine import small_network_mode, usable_cores
+from rlcourse.worlds.spaces import packed_zeros, packing
+
+# In a container, torch counts the host's cores, and its threads then queue for the one it has.
+torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
+
+_HOW = (
+    "A network is made as Net(inputs, actions, hidden=(64, 64)), or without `hidden`. If `hidden` is "
+    "one width, give it a default such as hidden=64. To adapt any other class, pass something like "
+    "network=lambda inputs, actions: Net(inputs, 128, actions)."
+)
+
+
+@dataclass(eq=False)
+class NetworkAgent(Agent):
+    """`make` is the network's class. It is called as `make(inputs, actions, hidden=hidden)`.
+
+    `inputs` is a count, and states arrive flat. If the first parameter is named `shape`, it is
+    given the observations' shape instead, and they keep it. `hidden` is optional.
+    """
+
+    make: Callable[..., nn.Module]
+    hidden: tuple[int, ...] | None = None
+    device: str = "cpu"
+    network: nn.Module = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        parameters = inspect.signature(self.make).parameters
+        self._keeps_shape = list(parameters)[:1] == ["shape"]
+        self._pack = packing(self.observation_space)
+        example = self.features(torch.from_numpy(packed_zeros(self.observation_space, 2)))
+        inputs = tuple(example.shape[1:]) if self._keeps_shape else example.shape[1]
+        actions = int(self.action_space.n)
+        widths: dict[str, Any] = {} if self.hidden is None else {"hidden": self.hidden}
+        if widths and isinstance(getattr(parameters.get("hidden"), "default", None), int):
+            widths["hidden"] = widths["hidden"][0] if len(widths["hidden"]) == 1 else self.hidden
+        first, second = [*parameters, "", ""][:2]
+        if re.search("hid|width", second) or re.search(r"(^|_)act(ion)?s?(_|$)", first):
+            raise ValueError(f"{describe(self.make)} takes ({', '.join(parameters)}). {_HOW}")
+        try:
+            self.network = self.make(inputs, actions, **widths).to(self.device).eval()
+        except TypeError as error:
+            error.add_note(_HOW)
+            raise
+        # Names added later are what `forward` leaves lying about, and not part of the network.
+        self._built_with = {name: set(vars(x)) for name, x in self.network.named_modules()}
+
+        try:
+            with torch.no_grad():
+                output = self.network(example)
+        except (RuntimeError, TypeError) as error:
+            error.add_note(
+                f"For 2 states, `forward` is given floats of shape {list(example.shape)}."
+            )
+            raise
+        if getattr(output, "shape", None) != (2, actions):
+            got = f"shape {list(output.shape)}" if isinstance(output, Tensor) else repr(output)
+            raise ValueError(
+                f"{type(self.network).__name__}.{describe(self.network.forward)} must return a row "
+                f"of {actions} Q-values for each state, but for 2 states it returned {got}."
+            )
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "NetworkAgent":
+        """Its weights are its own, and not a view of every seed's."""
+        for layer in self.network.modules():
+            for value in filter(torch.is_tensor, [*vars(layer).values(), *layer.parameters(False)]):
+                own = memo[id(value)] = value.detach().contiguous().clone()
+                if isinstance(value, nn.Parameter):
+                    memo[id(value)] = nn.Parameter(own, value.requires_grad)
+        twin = copy.copy(self)
+        twin.network = copy.deepcopy(self.network, memo)
+        return twin
+
+    def features(self, packed: Tensor) -> Tensor:
+        """A batch of packed observations as the network's input: one-hot states, pixels in 0-1."""
+        space, packed = self.observation_space, packed.to(self.device)
+        if isinstance(space, spaces.Discrete):
+            return (packed.unsqueeze(1) == torch.arange(space.n, device=self.device)).float()
+        if isinstance(space, spaces.Box) and packed.dtype == torch.uint8:
+            packed = packed / max(1.0, float(space.high.max()))
+        return packed if self._keeps_shape else packed.reshape(-1, math.prod(packed.shape[1:]))
+
+    def inputs(self, observations: Sequence[Any]) -> Tensor:
+        """What the network is given for these observations."""
+        return self.features(torch.from_numpy(np.array([self._pack(x) for x in observations])))
+
+    def q_rows(self, observations: Sequence[Any]) -> np.ndarray:
+        with torch.no_grad(), small_network_mode():
+            return self.network(self.inputs(observations)).cpu().numpy()
+
+    def tensors(self) -> dict[str, Tensor]:
+        """All that the network holds: its state_dict, and tensors kept as plain attributes."""
+        held = dict(self.network.named_buffers())
+        for prefix, layer in self.network.named_modules():
+            for name, value in vars(layer).items():
+                if isinstance(value, Tensor) and name in self._built_with[prefix]:
+                    held[f"{prefix}.{name}".lstrip(".")] = value.detach()
+        return held | dict(self.network.state_dict())
+
+    @property
+    def diverged(self) -> bool:
+        return not all(weights.isfinite().all() for weights in self.network.parameters())
+
+    def _contents(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        name = getattr(self.make, "__name__", type(self.network).__name__)
+        arrays = {f"weights/{key}": x.cpu().numpy() for key, x in self.tensors().items()}
+        space, answers = copy.deepcopy(self.observation_space), []
+        space.seed(0)
+        states = [space.sample() for _ in range(16)]
+        for agent in self, restored(space, self.action_space, self.make, self.hidden, arrays, name):
+            with torch.random.fork_rng(devices=[]):
+                answers.append(agent.q_rows(states))
+        if not np.allclose(*answers, 1e-3, 1e-4 * np.nanmax(abs(answers[0]), initial=0), True):
+            raise ValueError(
+                f"This {name} would not come back the same: part of it is not a tensor attribute, "
+                "a parameter or a buffer. Keep such numbers with self.register_buffer(name, tensor)."
+            )
+        is_ours = COURSE_NETWORKS.get(name) == self.make.__module__
+        return {"class": name, "from_course": is_ours, "hidden": self.hidden}, arrays
+
+
+def restored(
+    observations: Space, actions: Space, make: Any, hidden: Any, arrays: dict[str, Any], name: str
+) -> NetworkAgent:
+    with torch.random.fork_rng(devices=[]):  # its first weights are about to be replaced
+        agent = copy.deepcopy(NetworkAgent(observations, actions, make, hidden))
+    own, saved = agent.tensors(), {key.removeprefix("weights/"): x for key, x in arrays.items()}
+    for key in sorted(own | saved):
+        if key not in own or key not in saved or own[key].shape != saved[key].shape:
+            raise ValueError(
+                f"The saved weights are those of a {name}, and do not fit this "
+                f"{type(agent.network).__name__}: the two differ at {key}."
+            )
+        own[key].copy_(torch.from_numpy(saved[key]))
+    return agent

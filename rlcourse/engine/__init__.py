@@ -1,0 +1,1 @@
+"""What runs the learner's code. Start at plan.py."""

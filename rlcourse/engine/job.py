@@ -1,0 +1,72 @@
+"""One plan being trained over some seeds, none of which may leave anything for the next."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlcourse.engine.arguments import BUFFER
+from rlcourse.engine.plan import Plan
+from rlcourse.engine.seeds import LentGenerators, streams
+from rlcourse.engine.settings import SCHEDULED
+from rlcourse.engine.world import METHODS, code_of
+from rlcourse.inspection.reach import Reach, Snapshot
+
+CURE = "Keep what a seed learns in `memory`, or ask for `time` or `episode`."
+
+
+class Unfaithful(Exception):
+    """A fast path might not give what plain Python does. The message says why."""
+
+
+class SeedResult(NamedTuple):
+    returns: Any  # one entry for each finished episode
+    lengths: Any
+    values: Any  # networks only: each episode's mean of max Q
+    steps: int
+    agents: list[Any]  # one at each checkpoint, and then the final one
+    fast: bool
+
+
+def reach_of(plan: Plan) -> Reach:
+    """All that the learner's code in this plan can get at while it runs."""
+    settings = [value for name, value in plan.settings.items() if name not in SCHEDULED]
+    calls = ("__init__", "forward", *METHODS, *BUFFER)
+    reach = Reach(plan.algorithm, *settings, *code_of(plan.env), calls=calls)
+    for name in filter(plan.is_scheduled, SCHEDULED) if reach.written else ():
+        if shared := Reach(plan.settings[name]).names() & reach.written:
+            raise ValueError(
+                f"The schedule for {name} is worked out before training, so it cannot follow "
+                f"`{min(shared)}`. Work {name} out in the rule or the picker instead. {CURE}"
+            )
+    return reach
+
+
+class Job:
+    """`progress` is told the share of the job that is done, and `note` what the learner should know."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        seeds: list[int],
+        progress: Callable[[float], None],
+        note: Callable[[str], None],
+    ) -> None:
+        self.plan, self.seeds, self.progress, self.note = plan, seeds, progress, note
+        self.reach = reach_of(plan)
+        if len(seeds) > 1 and (used_up := self.reach.iterators()):
+            raise ValueError(f"The seeds would all draw on one iterator, `{used_up[0]}`. {CURE}")
+        self.start = Snapshot(self.reach)
+
+    @contextmanager
+    def fresh_start(self, seed: int) -> Iterator[LentGenerators]:
+        """Variables are as they were when the job began, and all luck is this seed's."""
+        if (changed := self.start.changes(undo=True)) and seed != self.seeds[0]:
+            self.note(
+                f"Your code changes `{changed[0]}`. Each seed starts from its present value, and "
+                f"it is left as the last seed leaves it. {CURE}"
+            )
+        lent = LentGenerators(streams(seed).other, self.reach.generators)
+        with lent, np.errstate(over="ignore", invalid="ignore"):  # divergence is reported once
+            yield lent

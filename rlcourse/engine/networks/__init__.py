@@ -1,0 +1,1 @@
+"""The engine for networks. Start at loop.py."""

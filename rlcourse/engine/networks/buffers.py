@@ -1,0 +1,75 @@
+"""Run the learner's replay buffer for many seeds. Batches are filled as [seed, batch, ...]."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlcourse.engine.arguments import BUFFER, calling
+from rlcourse.inspection.blame import returned
+
+
+class OwnBuffers:
+    """A buffer for each seed, so that an edited class means just what it says."""
+
+    def __init__(
+        self, settings: dict[str, Any], example: list[np.ndarray], players: list[Any]
+    ) -> None:
+        kind, self.players = settings["buffer"], players
+        make = calling(kind, ("size", "example"), 2, settings)
+        self.buffers = [
+            make(x.now, settings["buffer_size"], [f[0] for f in example]) for x in players
+        ]
+        self.kind: Any = type(self.buffers[0])
+        self.calls = {
+            name: calling(getattr(self.kind, name), given, len(given), settings)
+            for name, given in BUFFER.items()
+            if hasattr(self.kind, name)
+        }
+        needed = {"add", "columns", "random_rows" if settings["replay"] else "latest_rows"}
+        if missing := needed - set(dir(self.buffers[0])):
+            raise TypeError(f"{self.kind.__name__} needs `{min(missing)}`, as rl.ReplayBuffer has.")
+
+    def add(self, steps: Sequence[Any]) -> None:
+        for player, buffer, step in zip(self.players, self.buffers, steps, strict=True):
+            if not player.finished:
+                self.calls["add"](player.now, buffer, step)
+
+    def fill(self, batch: list[np.ndarray], replay: bool) -> None:
+        size, name = batch[0].shape[1], "random_rows" if replay else "latest_rows"
+        for seed, (player, buffer) in enumerate(zip(self.players, self.buffers, strict=True)):
+            if player.finished:
+                continue
+            rows = self.calls[name](player.now, buffer, size, *[player.rng][:replay])
+            if np.shape(returned(rows, getattr(self.kind, name))) != (size,):
+                raise ValueError(
+                    f"{self.kind.__name__} must pick {size} rows, not {np.shape(rows)}."
+                )
+            for column, field in zip(buffer.columns, batch, strict=True):
+                column.take(rows, axis=0, out=field[seed])
+
+
+class SharedBuffer:
+    """The unedited buffer works as well when each row holds one step of every seed, and faster."""
+
+    def __init__(
+        self, settings: dict[str, Any], example: list[np.ndarray], players: list[Any]
+    ) -> None:
+        self.buffer = settings["buffer"](settings["buffer_size"], example)
+        self.rngs, self.lanes = [x.rng for x in players], np.arange(len(players))[:, None]
+
+    def add(self, steps: Sequence[Any]) -> None:
+        self.buffer.add(list(zip(*steps, strict=True)))
+
+    def fill(self, batch: list[np.ndarray], replay: bool) -> None:
+        buffer, size = self.buffer, batch[0].shape[1]
+        if buffer.size == size == 1:  # as when learning from each step as it happens
+            for column, field in zip(buffer.columns, batch, strict=True):
+                field[:, 0] = column[0]
+            return
+        rows = (
+            [buffer.random_rows(size, x) for x in self.rngs] if replay else buffer.latest_rows(size)
+        )
+        places = np.multiply(rows, len(self.lanes)) + self.lanes
+        for column, field in zip(buffer.columns, batch, strict=True):
+            column.reshape(-1, *column.shape[2:]).take(places, axis=0, out=field, mode="clip")

@@ -1,0 +1,1 @@
+"""The exact answers that learning is held against. Start at solver.py."""

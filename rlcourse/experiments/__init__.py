@@ -1,1 +1,0 @@
-"""Many seeds, sweeps, exact answers, evaluation and saving."""

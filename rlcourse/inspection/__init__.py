@@ -1,0 +1,1 @@
+"""Looking into the learner's code."""

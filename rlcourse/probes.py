@@ -1,0 +1,117 @@
+"""`rl.probe`: train on worlds whose Q is known, and tell from the errors what is likely broken."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rlcourse.engine.plan import Plan, make_plan
+from rlcourse.engine.seeds import seed_list
+from rlcourse.exact.solver import solve
+from rlcourse.training import train_plan
+from rlcourse.views.progress import reporting
+from rlcourse.worlds.tiny import GAMMA, PROBES, Probe
+
+TOLERANCE = 0.1  # a probe passes if every value is this close to Q*
+RESEMBLANCE = 0.25  # and shows a symptom if every value is this close to the symptom's
+
+# A short run of random actions. Each setting is used only by algorithms that have it.
+QUICK = {"gamma": GAMMA, "epsilon": 1.0, "warmup": 32, "batch_size": 32, "train_every": 1}
+STEPS = 800
+
+
+def probe(
+    algorithm: Callable[..., Any], seeds: int | Sequence[int] = 3, **settings: Any
+) -> "Diagnosis":
+    """Train briefly on each probe, and say which part of the algorithm is likely wrong.
+
+    Settings are as in `train`, such as `target=` or `network=`. The probes choose gamma and,
+    unless you give them, steps, epsilon, warmup, batch_size and train_every.
+    """
+    chosen, findings = seed_list(seeds), {}
+    plans = [_plan(algorithm, each, settings) for each in PROBES]
+    with reporting(f"Probing {plans[0].algorithm.__name__}") as report:
+        for part, (each, plan) in enumerate(zip(PROBES, plans, strict=True)):
+            agents = train_plan(plan, chosen, report, part, len(plans)).agents
+            exact = solve(each.env, GAMMA).q
+            # One state at a time, as when acting: a network that mixes up rows gives itself away.
+            tables = [[agent.q_values(state) for state in range(len(exact))] for agent in agents]
+            findings[each.name] = Finding(each, np.median(tables, axis=0), exact)
+    return Diagnosis(findings)
+
+
+def _plan(algorithm: Callable[..., Any], probe: Probe, settings: dict[str, Any]) -> Plan:
+    if fixed := sorted({"gamma", "episodes", "max_steps"} & set(settings)):
+        raise TypeError(
+            f"Leave out {' and '.join(fixed)}: the probes use gamma={GAMMA}, their own time "
+            "limits, and a budget in steps."
+        )
+    own = make_plan(algorithm, probe.env, settings).settings
+    if "network" in own and list(inspect.signature(own["network"]).parameters)[:1] == ["shape"]:
+        raise ValueError(
+            "The probes have no images to show a network that takes a `shape`. "
+            "Probe the rest of the agent with network=rl.QNetwork."
+        )
+    quick = {name: value for name, value in QUICK.items() if name in own}
+    return make_plan(algorithm, probe.env, {"steps": STEPS} | quick | settings)
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """What one probe's agents learned (the median over seeds) and Q*, as [state, action]."""
+
+    probe: Probe
+    learned: np.ndarray
+    exact: np.ndarray
+
+    @property
+    def error(self) -> float:
+        return float(np.abs(self.learned - self.exact).max())
+
+    @property
+    def passed(self) -> bool:
+        return self.error <= TOLERANCE
+
+    @property
+    def cause(self) -> str:
+        """The likely cause of a failure, supposing that the earlier probes passed."""
+        for cause, values in self.probe.symptoms.items():
+            if np.abs(self.learned - values).max() <= RESEMBLANCE:
+                return cause
+        return self.probe.suspect
+
+
+@dataclass(frozen=True, repr=False)
+class Diagnosis:
+    """Each probe's finding, by name and in order. It prints as a table with advice."""
+
+    findings: dict[str, Finding]
+
+    @property
+    def failed(self) -> list[str]:
+        return [name for name, finding in self.findings.items() if not finding.passed]
+
+    def __bool__(self) -> bool:
+        return not self.failed
+
+    @property
+    def advice(self) -> str:
+        if not self.failed:
+            return "Every probe passes."
+        first = self.failed[0]
+        return f'Start with "{first}", the first to fail. {self.findings[first].cause}'
+
+    def __repr__(self) -> str:
+        lines = [f"{'':6}{'probe':24}{f'Q* at gamma {GAMMA}':28}learned"]
+        for name, finding in self.findings.items():
+            verdict = "ok" if finding.passed else "FAIL"
+            lines.append(f"{verdict:6}{name:24}{_row(finding.exact):28}{_row(finding.learned)}")
+        return "\n".join([*lines, "", textwrap.fill(self.advice, 84)])
+
+
+def _row(q: np.ndarray) -> str:
+    """A table on one line, with a bar between its states."""
+    return " | ".join(" ".join(f"{round(x, 2):z.3g}" for x in state) for state in q.tolist())

@@ -1,0 +1,187 @@
+"""What training gives back, and the questions that can be asked of it."""
+
+import csv
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import gymnasium as gym
+import numpy as np
+
+from rlcourse.agents.agent import Agent
+from rlcourse.engine.job import SeedResult
+from rlcourse.engine.plan import Plan
+from rlcourse.engine.seeds import LentGenerators, streams
+from rlcourse.engine.settings import check_number
+from rlcourse.engine.stepping import START, RealWorld, counted
+from rlcourse.engine.world import METHODS, code_of
+from rlcourse.exact.solver import success
+from rlcourse.inspection.reach import Reach
+from rlcourse.statistics import trailing_mean
+from rlcourse.views.plots import plot_runs
+from rlcourse.worlds.maze import Maze
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+POINTS = 400  # on a curve against steps
+
+
+class Runs:
+    """One algorithm's runs. In each list and array, index i is the i-th seed."""
+
+    def __init__(self, plan: Plan, seeds: list[int], results: list[SeedResult]) -> None:
+        self.plan, self.seeds = plan, seeds
+        self.fast = all(result.fast for result in results)
+        self.steps = np.array([result.steps for result in results])
+        self.agents = [result.agents[-1] for result in results]
+        self.checkpoints = {
+            clock: [result.agents[k] for result in results]
+            for k, clock in enumerate(plan.checkpoints)
+        }
+        self.returns = self._gathered([result.returns for result in results])
+        self.lengths = self._gathered([result.lengths for result in results])
+        self.values = self._gathered([x.values for x in results]) if plan.has_network else None
+
+    def _gathered(self, rows: list[Any]) -> Any:
+        """An array [seed, episode] if there is a budget of episodes, and else a list of rows."""
+        shape, kind = (len(rows), self.plan.budget), rows[0].typecode
+        gathered: Any = np.empty(shape, kind) if self.plan.unit == "episodes" else list(rows)
+        for i, row in enumerate(rows):
+            gathered[i] = np.array(row)
+            del row[:]  # so that no score is held twice
+        return gathered
+
+    def __repr__(self) -> str:
+        plan = self.plan
+        return (
+            f"<{plan.algorithm.__name__}: {len(self.seeds)} seeds of {plan.budget:,} {plan.unit}>"
+        )
+
+    @property
+    def diverged(self) -> np.ndarray:
+        """True for each seed whose values have become infinite or NaN."""
+        return np.array([agent.diverged for agent in self.agents])
+
+    def q_tables(self, at: int | None = None) -> np.ndarray:
+        """Q[seed, state, action] at the end, or `at` a checkpoint."""
+        return np.stack([agent.q_table() for agent in self._agents(at)])
+
+    def success(self, at: int | None = None) -> np.ndarray:
+        """Each greedy policy's exact chance of reaching the goal within the step limit."""
+        policies = self.q_tables(at).argmax(axis=2) + self.agents[0].action_space.start
+        scores, later = np.empty(len(policies)), self._ended_later(at)
+        for changed in set(later.tolist()):
+            env = self._as_it_was(changed) if later.any() or self._change_at else self.plan.env
+            chosen = later == changed
+            scores[chosen] = success(env, policies[chosen], self.plan.settings["max_steps"])
+        return scores
+
+    def evaluate(self, episodes: int = 10, at: int | None = None) -> np.ndarray:
+        """Each agent's mean return over new greedy episodes on the real environment."""
+        episodes, totals = check_number("episodes", episodes), np.zeros(len(self.seeds))
+        code = code_of(self.plan.env)
+        reach = Reach(*code, calls=METHODS)
+        # Episodes run side by side, so that a network sees a batch, unless they would interfere.
+        width = min(episodes, 1 if reach.written or reach.containers else 20)
+        envs: dict[bool, list[gym.Env]] = {}
+        for i, (agent, changed) in enumerate(
+            zip(self._agents(at), self._ended_later(at), strict=True)
+        ):
+            if code or changed not in envs:  # the learner's world may remember the last agent
+                envs[changed] = [self._as_it_was(changed) for _ in range(width)]
+            luck = streams(self.seeds[i]).evaluation
+            seeds = np.random.default_rng(luck).integers(2**32, size=episodes).tolist()
+            with LentGenerators(luck, reach.generators):
+                for done in range(0, episodes, width):
+                    worlds = list(map(RealWorld, envs[changed], seeds[done : done + width]))
+                    totals[i] += _greedy_total(agent, worlds, self.plan.settings["max_steps"])
+        return totals / episodes
+
+    @property
+    def _change_at(self) -> int | None:
+        world = self.plan.env.unwrapped
+        return world.change_at if isinstance(world, Maze) else None
+
+    def _ended_later(self, at: int | None) -> np.ndarray:
+        """For each seed: was it by then in the second layout of a changing maze?"""
+        steps: Any = self.steps
+        if at is not None:
+            steps = (
+                self.lengths[:, :at].sum(axis=1) if self.plan.unit == "episodes" else 0 * steps + at
+            )
+        return steps > (np.inf if self._change_at is None else self._change_at)
+
+    def _as_it_was(self, changed: bool) -> gym.Env:
+        env = self.plan.world.new()
+        if isinstance(env.unwrapped, Maze):
+            env.unwrapped.change_at = 0 if changed else None
+        return env
+
+    def _agents(self, at: int | None) -> list[Any]:
+        if at is not None and at not in self.checkpoints:
+            raise ValueError(
+                f"There is no checkpoint at {at}; there are {list(self.checkpoints) or 'none'}. "
+                "Training with checkpoints=20 keeps 20, evenly spaced."
+            )
+        return self.agents if at is None else self.checkpoints[at]
+
+    def curves(
+        self, of: str = "returns", by: str | None = None, smooth: int = 1
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """x and y[seed, x]: the mean of the latest `smooth` episodes, `by` episodes or steps.
+
+        Only the stretch that every seed covers is included, so no mean leaves a seed out.
+        """
+        by = by or self.plan.unit
+        kinds = ["returns", "lengths"] + ["values"] * self.plan.has_network
+        if of not in kinds or by not in ("episodes", "steps"):
+            raise ValueError(f"`of` must be one of {kinds}, and `by` 'episodes' or 'steps'.")
+        smooth = check_number("smooth", smooth)
+        rows = [trailing_mean(row, smooth) for row in getattr(self, of)]
+        common = min(map(len, rows))
+        if common == 0:
+            raise ValueError("A seed has not finished a single episode. Train for more steps.")
+        if by == "episodes":
+            return np.arange(1, common + 1), np.stack([row[:common] for row in rows])
+        ends = [np.cumsum(lengths) for lengths in self.lengths]
+        first = max(end[0] for end in ends)
+        x = np.linspace(first, max(first, self.steps.min()), POINTS)
+        latest = [np.searchsorted(end, x, side="right") - 1 for end in ends]
+        return x, np.stack([row[k] for row, k in zip(rows, latest, strict=True)])
+
+    def mean_return(self) -> np.ndarray:
+        """Each seed's mean return over all its training episodes."""
+        return np.array([row.mean() if len(row) else np.nan for row in self.returns])
+
+    def to_csv(self, path: str | Path) -> None:
+        """Write one row for each finished episode of each seed."""
+        with Path(path).expanduser().open("w", newline="", encoding="utf-8") as file:
+            writer = csv.writer(file)
+            writer.writerow(["seed", "episode", "steps_so_far", "length", "return"])
+            for seed, returns, lengths in zip(self.seeds, self.returns, self.lengths, strict=True):
+                rows = zip(
+                    lengths.cumsum().tolist(), lengths.tolist(), returns.tolist(), strict=True
+                )
+                writer.writerows((seed, episode, *row) for episode, row in enumerate(rows, 1))
+
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the mean over seeds with its 95% interval.
+
+        `of`, `by` and `smooth` are as in `curves`. Other options, such as `label`, are matplotlib's.
+        """
+        return plot_runs(self, ax, **options)
+
+
+def _greedy_total(agent: Agent, worlds: list[RealWorld], max_steps: int) -> float:
+    """The sum of the returns of one episode in each world."""
+    playing, earned = {world: (world.reset(), START) for world in worlds}, 0.0
+    while playing:
+        actions = agent.q_rows([state for state, _ in playing.values()]).argmax(axis=1).tolist()
+        for (world, (state, count)), action in zip(list(playing.items()), actions, strict=True):
+            outcome = world.move(state, action, 0)
+            count, _, _, total = counted(count, outcome, max_steps)
+            playing[world] = outcome[0], count
+            if count[1]:
+                earned += total
+                del playing[world]
+    return earned

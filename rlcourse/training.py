@@ -1,0 +1,124 @@
+"""`rl.train` and `rl.sweep`: the front door."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rlcourse.engine.job import Job
+from rlcourse.engine.plan import Plan, make_plan
+from rlcourse.engine.seeds import seed_list
+from rlcourse.engine.world import World
+from rlcourse.runs import Runs
+from rlcourse.views.plots import plot_sweep
+from rlcourse.views.progress import Report, reporting
+from rlcourse.worlds.making import EnvLike
+from rlcourse.worlds.spaces import table_shape
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_COMBINATIONS = 10_000
+
+
+def train(
+    algorithm: Callable[..., Any], env: EnvLike, seeds: int | Sequence[int] = 10, **settings: Any
+) -> Runs:
+    """Train one agent for each seed. `seeds` is a sequence, or a count n for 0 to n - 1.
+
+    The budget, for each seed, is `episodes` or `steps`. `lr` and `epsilon` take a number or a
+    schedule such as `rl.decay(0.5, 0.05)`. Settings left out take the algorithm's defaults.
+    `fast=False` runs the code just as it is written, on the real environment.
+    """
+    chosen, plan = seed_list(seeds), make_plan(algorithm, env, settings)
+    with reporting(f"{plan.algorithm.__name__}, {len(chosen):,} seeds") as report:
+        return train_plan(plan, chosen, report)
+
+
+def train_plan(plan: Plan, seeds: list[int], report: Report, part: int = 0, parts: int = 1) -> Runs:
+    """Train one of a job's equal parts. All but the last put the learner's variables back."""
+    job = Job(plan, seeds, partial(report.progress, part, parts), report.note)
+    # Imported here so that tables never load torch, and networks never load numba.
+    if plan.has_network:
+        from rlcourse.engine.networks.groups import train_networks as engine
+    elif plan.settings["fast"]:
+        from rlcourse.engine.tables.fast import train_tables as engine
+    else:
+        from rlcourse.engine.tables.plain import train_plainly as engine
+    if not plan.has_network:
+        plan.check_size(len(seeds), 8 * math.prod(table_shape(plan.env)))
+    runs = Runs(plan, seeds, engine(job))
+    job.start.changes(undo=part < parts - 1)
+    if diverged := runs.diverged.sum():
+        report.note(
+            f"{diverged} of {len(seeds)} seeds diverged: their Q-values are infinite or NaN. "
+            "Lower lr, or check the update. They are kept, and marked in runs.diverged."
+        )
+    return runs
+
+
+def sweep(
+    algorithm: Callable[..., Any],
+    env: EnvLike,
+    seeds: int | Sequence[int] = 10,
+    score: Callable[[Runs], Any] | None = None,
+    **settings: Any,
+) -> "Sweep":
+    """Like `rl.train`, but a setting given as a list is tried at each of its values.
+
+    `score(runs)` gives one number for each seed; by default, its mean return in training.
+    """
+    varied = {name: values for name, values in settings.items() if _is_list(name, values)}
+    shape = tuple(map(len, varied.values()))
+    if not varied or not 0 < math.prod(shape) <= MAX_COMBINATIONS:
+        raise ValueError(
+            "Give at least one setting as a list, such as lr=[0.1, 0.5], "
+            f"for 1 to {MAX_COMBINATIONS:,} combinations in all."
+        )
+    chosen = seed_list(seeds)
+    scores: list[np.ndarray] = []
+    world = World(env)
+    plans = [  # all checked before any is trained
+        make_plan(algorithm, world, settings | dict(zip(varied, values, strict=True)))
+        for values in itertools.product(*varied.values())
+    ]
+    count = len(plans)
+    with reporting(f"{count:,} combinations of {len(chosen):,} seeds") as report:
+        while plans:
+            runs = train_plan(plans.pop(0), chosen, report, len(scores), count)
+            scores.append(np.asarray(score(runs) if score else runs.mean_return(), float))
+            if scores[-1].shape != (len(chosen),):
+                raise ValueError("score must return one number for each seed.")
+    label = getattr(score, "__name__", "") if score else "mean return in training"
+    label = label.replace("_", " ").replace("<lambda>", "") or "score"
+    return Sweep({k: list(v) for k, v in varied.items()}, np.reshape(scores, (*shape, -1)), label)
+
+
+@dataclass
+class Sweep:
+    """`scores[i, j, seed]` belongs to the i-th value of one setting and the j-th of the next."""
+
+    settings: dict[str, list[Any]]
+    scores: np.ndarray = field(repr=False)
+    label: str
+
+    @property
+    def best(self) -> dict[str, Any]:
+        """The combination with the highest mean score."""
+        means = self.scores.mean(axis=-1)
+        place = np.unravel_index(np.nanargmax(means), means.shape)
+        return {name: xs[i] for (name, xs), i in zip(self.settings.items(), place, strict=True)}
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """For one setting, means with 95% intervals; for two, a heat map of means."""
+        return plot_sweep(self, ax)
+
+
+def _is_list(name: str, values: Any) -> bool:
+    if not isinstance(values, list | tuple | range | np.ndarray):
+        return False
+    return name != "hidden" or all(isinstance(value, list | tuple) for value in values)
