@@ -11,6 +11,10 @@ _QUOTA = Path("/sys/fs/cgroup/cpu.max")  # a container's share, such as "100000 
 _on_one_thread = False
 
 
+class TooLarge(ValueError):
+    """A job needs more memory than it may have."""
+
+
 def usable_cores() -> int:
     """Fewer than `os.cpu_count()` under taskset, in a container, or on Binder or a JupyterHub."""
     affinity = getattr(os, "sched_getaffinity", None)
@@ -28,7 +32,7 @@ def check_bytes(size: int, what: str, remedy: str) -> None:
     # Binder and JupyterHub say what a session may use. The kernel itself needs a good part of it.
     limit = min(MAX_BYTES, float(os.environ.get("MEM_LIMIT") or "inf") / 2)
     if size > limit:
-        raise ValueError(
+        raise TooLarge(
             f"{what} would take {size / 2**30:,.3g} GB, over the memory limit of "
             f"{limit / 2**30:.3g} GB. Use fewer {remedy}, or a smaller problem."
         )

@@ -71,7 +71,7 @@ class Runs:
         policies = self.q_tables(at).argmax(axis=2) + self.agents[0].action_space.start
         scores, later = np.empty(len(policies)), self._ended_later(at)
         for changed in set(later.tolist()):
-            env = self._as_it_was(changed) if later.any() or self._change_at else self.plan.env
+            env = self.plan.env if self._change_at is None else self._as_it_was(changed)
             chosen = later == changed
             scores[chosen] = success(env, policies[chosen], self.plan.settings["max_steps"])
         return scores
@@ -84,9 +84,8 @@ class Runs:
         # Episodes run side by side, so that a network sees a batch, unless they would interfere.
         width = min(episodes, 1 if reach.written or reach.containers else 20)
         envs: dict[bool, list[gym.Env]] = {}
-        for i, (agent, changed) in enumerate(
-            zip(self._agents(at), self._ended_later(at), strict=True)
-        ):
+        agents = self._agents(at)
+        for i, changed in enumerate(self._ended_later(at)):
             if code or changed not in envs:  # the learner's world may remember the last agent
                 envs[changed] = [self._as_it_was(changed) for _ in range(width)]
             luck = streams(self.seeds[i]).evaluation
@@ -94,7 +93,7 @@ class Runs:
             with LentGenerators(luck, reach.generators):
                 for done in range(0, episodes, width):
                     worlds = list(map(RealWorld, envs[changed], seeds[done : done + width]))
-                    totals[i] += _greedy_total(agent, worlds, self.plan.settings["max_steps"])
+                    totals[i] += _greedy_total(agents[i], worlds, self.plan.settings["max_steps"])
         return totals / episodes
 
     @property
@@ -106,9 +105,8 @@ class Runs:
         """For each seed: was it by then in the second layout of a changing maze?"""
         steps: Any = self.steps
         if at is not None:
-            steps = (
-                self.lengths[:, :at].sum(axis=1) if self.plan.unit == "episodes" else 0 * steps + at
-            )
+            by_steps = self.plan.unit == "steps"
+            steps = np.full(len(steps), at) if by_steps else self.lengths[:, :at].sum(axis=1)
         return steps > (np.inf if self._change_at is None else self._change_at)
 
     def _as_it_was(self, changed: bool) -> gym.Env:
@@ -167,7 +165,7 @@ class Runs:
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw the mean over seeds with its 95% interval.
 
-        `of`, `by` and `smooth` are as in `curves`. Other options, such as `label`, are matplotlib's.
+        `of`, `by` and `smooth` are as in `curves`. The rest, such as `label`, are matplotlib's.
         """
         return plot_runs(self, ax, **options)
 

@@ -1,4 +1,4 @@
-"""Learners' rules and pickers give the same result compiled as with `fast=False`, errors included."""
+"""Learners' rules and pickers give the same result compiled as with `fast=False`."""
 
 import numpy as np
 import pytest

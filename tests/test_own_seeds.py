@@ -34,7 +34,7 @@ COUNTERS = [
     "def count():\n  count.n = getattr(count, 'n', 0) + 1\n  return count.n",
     "class C:\n  n = 0\ndef count():\n  C.n += 1\n  return C.n",
     "class C:\n  n = 0\n  def tick(self):\n    self.n += 1\n    return self.n\ncount = C().tick",
-    "def f(n):\n  def count():\n    nonlocal n\n    n += 1\n    return n\n  return count\ncount = f(0)",
+    "def f(n):\n def count():\n  nonlocal n\n  n += 1\n  return n\n return count\ncount = f(0)",
 ]
 LUCK = [
     "def draw(): return np.random.rand()",

@@ -24,7 +24,7 @@ NEEDS_REAL_TRAINING = {"check_capstone"}
 
 @pytest.fixture
 def hasty_networks(monkeypatch):
-    """Train one seed briefly, and stretch that to the size asked for. Only the calls are on trial."""
+    """Train one seed briefly, and stretch that to the size asked for: the calls are on trial."""
     train = groups.train_networks
 
     def hasty(job):

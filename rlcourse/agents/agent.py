@@ -38,10 +38,11 @@ class Agent:
         space = self.observation_space
         if not isinstance(space, spaces.Discrete):
             raise ValueError(f"Only Discrete observations make a table, and these are {space}.")
-        states, at_once = range(space.start, space.start + space.n), 1 + 2**20 // space.n
-        return np.concatenate(
-            [self.q_rows(states[i : i + at_once]) for i in range(0, space.n, at_once)]
-        )
+        states, at_once = range(space.start, space.start + space.n), 1 + 2**18 // space.n
+        table = np.empty((space.n, self.action_space.n), np.float32)
+        for i in range(0, space.n, at_once):  # one-hot, all states at once would take n² of memory
+            table[i : i + at_once] = self.q_rows(states[i : i + at_once])
+        return table
 
     def save(self, path: str | Path) -> None:
         """Write the agent to a file that `rl.load` reads."""

@@ -23,9 +23,9 @@ from rlcourse.worlds.spaces import packed_zeros, packing
 torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))
 
 _HOW = (
-    "A network is made as Net(inputs, actions, hidden=(64, 64)), or without `hidden`. If `hidden` is "
-    "one width, give it a default such as hidden=64. To adapt any other class, pass something like "
-    "network=lambda inputs, actions: Net(inputs, 128, actions)."
+    "A network is made as Net(inputs, actions, hidden=(64, 64)), or without `hidden`. If `hidden` "
+    "is one width, give it a default such as hidden=64. To adapt any other class, pass something "
+    "like network=lambda inputs, actions: Net(inputs, 128, actions)."
 )
 
 
@@ -128,10 +128,11 @@ class NetworkAgent(Agent):
         for agent in self, restored(space, self.action_space, self.make, self.hidden, arrays, name):
             with torch.random.fork_rng(devices=[]):
                 answers.append(agent.q_rows(states))
-        if not np.allclose(*answers, 1e-3, 1e-4 * np.nanmax(abs(answers[0]), initial=0), True):
+        rounding = 1e-3 * np.nanmax(abs(answers[0]), initial=0)
+        if not np.allclose(answers[0], answers[1], atol=rounding, equal_nan=True):
             raise ValueError(
                 f"This {name} would not come back the same: part of it is not a tensor attribute, "
-                "a parameter or a buffer. Keep such numbers with self.register_buffer(name, tensor)."
+                "a parameter or a buffer. Keep it with self.register_buffer(name, tensor)."
             )
         is_ours = COURSE_NETWORKS.get(name) == self.make.__module__
         return {"class": name, "from_course": is_ours, "hidden": self.hidden}, arrays

@@ -11,7 +11,8 @@ from rlcourse.engine.plan import Plan
 from rlcourse.engine.seeds import LentGenerators, streams
 from rlcourse.engine.settings import SCHEDULED
 from rlcourse.engine.world import METHODS, code_of
-from rlcourse.inspection.reach import Reach, Snapshot
+from rlcourse.inspection.reach import Reach
+from rlcourse.inspection.snapshot import Snapshot
 
 CURE = "Keep what a seed learns in `memory`, or ask for `time` or `episode`."
 
@@ -44,7 +45,7 @@ def reach_of(plan: Plan) -> Reach:
 
 
 class Job:
-    """`progress` is told the share of the job that is done, and `note` what the learner should know."""
+    """`progress` is told the share that is done, and `note` what the learner should know."""
 
     def __init__(
         self,

@@ -31,7 +31,11 @@ class LiveRun:
             if plan.has_network:
                 from rlcourse.engine.networks.loop import NetworkRun
 
-                self._run = NetworkRun(plan, [seed])
+                try:
+                    self._run = NetworkRun(plan, [seed])
+                except Unfaithful as reason:
+                    self._run = NetworkRun(plan.changed("fast", False), [seed])
+                    self._run.go_plain(reason)
                 self._player, self.agent = self._run.players[0], self._run.learners[0].agent
             else:
                 plan.check_size(1, 8 * int(np.prod(table_shape(plan.env))))
@@ -87,4 +91,7 @@ class LiveRun:
         if not is_number or (name in SETTINGS and SETTINGS[name].fixed):
             raise TypeError(f"{name!r} is not a setting that can change while the agent learns.")
         self.plan = self.plan.changed(name, value)
-        self._run.replan(self.plan, name)
+        try:
+            self._run.replan(self.plan, name)
+        except Unfaithful as reason:
+            self._run.go_plain(reason)

@@ -10,7 +10,8 @@ import gymnasium as gym
 import numpy as np
 
 from rlcourse.algorithms.settings import decay
-from rlcourse.engine.arguments import all_settings, numeric
+from rlcourse.engine.arguments import numeric
+from rlcourse.engine.defaults import all_settings
 from rlcourse.engine.settings import SCHEDULED, check_setting
 from rlcourse.engine.world import World
 from rlcourse.machine import check_bytes
@@ -92,7 +93,7 @@ class Plan:
 
 def make_plan(algorithm: Callable[..., Any], env: EnvLike | World, given: dict[str, Any]) -> Plan:
     if isinstance(algorithm, partial) and not algorithm.args:
-        algorithm, given = algorithm.func, algorithm.keywords | given
+        given, algorithm = algorithm.keywords | given, algorithm.func
     if not inspect.isfunction(getattr(algorithm, "__func__", algorithm)):
         raise ValueError(
             f"The algorithm must be a function such as rl.q_learning, not {algorithm!r}."

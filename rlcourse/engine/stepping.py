@@ -23,7 +23,7 @@ START, NEVER = (0, 0, 0, 0.0), 2**62
 
 
 def counted(count: Count, outcome: Outcome, max_steps: int) -> tuple[Count, bool, int, float]:
-    """The count after a step, whether that step is truncated, and its episode's length and return."""
+    """The count after a step, whether it is truncated, and its episode's length and return."""
     time, episode, length, total = count
     _, reward, terminated, truncated = outcome
     length, total = length + 1, total + reward
@@ -114,8 +114,8 @@ class Simulator(NamedTuple):
 
     def as_lists(self) -> "Simulator":
         """The same world in Python's own numbers, which uncompiled code indexes fastest."""
-        fields: list[Any] = [x.tolist() if getattr(x, "ndim", 0) == 1 else x for x in self]
-        return Simulator(*fields)
+        fields: list[Any] = [x.tolist() if isinstance(x, np.ndarray) else x for x in self]
+        return Simulator(*fields)._replace(masks=self.masks)
 
 
 def draw(probability: np.ndarray, first: int, end: int, rng: np.random.Generator) -> int:

@@ -2,6 +2,7 @@
 
 import builtins
 import dis
+import re
 import sys
 from collections.abc import Iterator
 from functools import lru_cache
@@ -31,17 +32,13 @@ def is_library(module: str) -> bool:
     top = module.partition(".")[0]
     if top in ("rlcourse", "__main__"):
         return module.startswith("rlcourse.") and not module.startswith("rlcourse.algorithms")
-    return top in sys.stdlib_module_names or "-packages" in str(
-        getattr(sys.modules.get(top), "__file__", "")
-    )
+    file = getattr(sys.modules.get(top), "__file__", None) or ""
+    return top in sys.stdlib_module_names or "-packages" in file
 
 
 def is_own(thing: Any) -> bool:
     """Is this a function, class or module that the learner can edit?"""
-    if isinstance(thing, type) and not (
-        isinstance(thing.__module__, str) and thing.__module__ != "builtins"
-    ):
-        # Made by Cython, or by a bare exec().
+    if isinstance(thing, type) and re.match("builtins|<", home_of(thing)):  # from C, or from exec()
         return any(isinstance(value, FunctionType) for value in vars(thing).values())
     return isinstance(thing, FunctionType | type | ModuleType) and not is_library(home_of(thing))
 
@@ -80,6 +77,7 @@ def references(function: FunctionType) -> Iterator[Reference]:
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
     found, namespace = operations(function.__code__), _Namespace()
     namespace.__dict__ = function.__globals__
+    places: list[tuple[Any, str]]
     for i, (kind, name, writes) in enumerate(found):
         if kind.endswith("_GLOBAL"):
             places, value = [(namespace, name)], getattr(builtins, name, MISSING)
@@ -89,7 +87,7 @@ def references(function: FunctionType) -> Iterator[Reference]:
             value = held_at(*places[0])
         else:
             continue
-        path = (name,)
+        path: tuple[str, ...] = (name,)
         for link in takewhile(lambda op: op.name in LOADS_ATTRIBUTE, found[i + 1 :]):
             if not _is_field(value, link.argument):
                 break

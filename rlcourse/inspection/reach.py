@@ -1,6 +1,5 @@
-"""Everything that some code can get at, and a way to see and undo its changes to that."""
+"""Everything that some code can get at: its variables, objects, generators and libraries."""
 
-import copy
 import io
 import random
 import re
@@ -21,7 +20,6 @@ from gymnasium import Space
 from rlcourse.inspection.bytecode import (
     LOADS_ATTRIBUTE,
     MISSING,
-    held_at,
     home_of,
     is_own,
     operations,
@@ -81,6 +79,7 @@ class Reach:
         """File one thing, and return what it leads to."""
         torch: Any = sys.modules.get("torch")
         parts: list[Any] = [type(thing)] if is_own(type(thing)) else []
+        is_own_object = parts and hasattr(thing, "__dict__")
         if is_own(thing):
             self._owners.append((name, thing))
             if isinstance(thing, FunctionType):
@@ -100,9 +99,7 @@ class Reach:
             parts = [thing.func, thing.args, thing.keywords]
         elif isinstance(thing, Space):
             parts = [thing.np_random]
-        elif isinstance(thing, SimpleNamespace | Namespace) or (
-            parts and hasattr(thing, "__dict__")
-        ):
+        elif isinstance(thing, SimpleNamespace | Namespace) or is_own_object:
             self._owners.append((name, thing))
         elif isinstance(thing, type | ModuleType | np.ufunc):
             self.libraries.append(thing)
@@ -119,9 +116,8 @@ class Reach:
         self.functions.append(function)
         by_text = {"getattr", "hasattr"} & set(function.__code__.co_names)
         for kind, argument, writes in operations(function.__code__):
-            if kind in LOADS_ATTRIBUTE or (
-                by_text and kind == "LOAD_CONST" and type(argument) is str
-            ):
+            is_text = by_text and kind == "LOAD_CONST" and isinstance(argument, str)
+            if kind in LOADS_ATTRIBUTE or is_text:
                 self.attributes[argument] = not writes or self.attributes.get(argument, False)
             elif kind == "STORE_ATTR":
                 self.stored.add(argument)
@@ -143,12 +139,8 @@ class Reach:
 
     def draws(self) -> bool:
         """Might the code use a generator that it was not given?"""
-        return any(self.generators) or any(
-            re.search(
-                "rand|distributions|multinomial", f"{home_of(x)}.{getattr(x, '__name__', '')}"
-            )
-            for x in self.libraries
-        )
+        names = " ".join(f"{home_of(x)}.{getattr(x, '__name__', '')}" for x in self.libraries)
+        return bool(self.generators or re.search("rand|distributions|multinomial", names))
 
     def iterators(self) -> list[str]:
         """The names of things that are used up as they are read, and cannot be put back."""
@@ -157,42 +149,3 @@ class Reach:
             for name, thing in self.opaque
             if isinstance(thing, Iterator) and not isinstance(thing, io.IOBase)
         ]
-
-
-class Snapshot:
-    """The present value of everything that some code can read."""
-
-    def __init__(self, reach: Reach) -> None:
-        self.places = [(*place, _value_at(*place[1:])) for place in reach.places]
-        self.containers = [(name, thing, copy.copy(thing)) for name, thing in reach.containers]
-
-    def changes(self, undo: bool = False) -> list[str]:
-        """The names of whatever has changed since."""
-        changed = []
-        for name, owner, attribute, old in self.places:
-            if _value_at(owner, attribute) is not old:
-                changed.append(name)
-                if undo:
-                    delattr(owner, attribute) if old is MISSING else setattr(owner, attribute, old)
-        for name, thing, old in self.containers:
-            if _contents(thing) != _contents(old):
-                changed.append(name)
-                if undo and isinstance(thing, np.ndarray):
-                    thing[...] = old
-                elif undo:
-                    thing.clear()
-                    thing.extend(old) if isinstance(thing, list | deque) else thing.update(old)
-        return sorted(set(changed))
-
-
-def _value_at(owner: Any, attribute: str) -> Any:
-    own = getattr(owner, "__dict__", None)
-    return held_at(owner, attribute) if own is None else own.get(attribute, MISSING)
-
-
-def _contents(container: Any) -> Any:
-    if isinstance(container, np.ndarray):
-        return container.tobytes()
-    if isinstance(container, dict):
-        return [(key, id(value)) for key, value in container.items()]
-    return container if isinstance(container, set) else list(map(id, container))

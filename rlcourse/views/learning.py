@@ -159,7 +159,7 @@ class Learning(Activity):
             return Toggle(*ends)
         if name == "lr" and self.first.plan.has_network:
             return Slider(*ends, 1e-5, 1.0, 0.05, log=True)
-        high, step = CONTROLS[name].slider or ()
+        high, step = CONTROLS[name].slider or (1, 1)
         return Slider(*ends, CONTROLS[name].low, max(high, self._value(name)), step)
 
     def _value(self, name: str) -> Any:

@@ -19,7 +19,7 @@ MAX_LINES = 200
 
 
 class Report(io.TextIOBase):
-    """It also stands in for stdout: a print that runs millions of times would freeze the browser."""
+    """It also stands in for stdout, as millions of printed lines would freeze the browser."""
 
     def __init__(self, title: str) -> None:
         self.title, self.stream, self.started = title, sys.stdout, time.monotonic()

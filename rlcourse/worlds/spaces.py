@@ -69,7 +69,8 @@ def _parts(space: Space) -> list[Space]:
     if isinstance(space, spaces.Box) and space.is_bounded() and space.low.size <= 6:
         advice = "cut it into cells: gymnasium.wrappers.DiscretizeObservation(env, bins=10)"
     raise ValueError(
-        f"A table has a row for each observation, but their space is {space}. Use rl.dqn, or {advice}."
+        f"A table has a row for each observation, but their space is {space}. "
+        f"Use rl.dqn, or {advice}."
     )
 
 

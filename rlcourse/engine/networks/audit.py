@@ -11,11 +11,12 @@ import numpy as np
 import torch
 from torch import Tensor, optim
 
-from rlcourse.engine.job import Unfaithful
+from rlcourse.engine.job import Unfaithful, reach_of
 from rlcourse.engine.networks.plain import PlainLearner
 from rlcourse.engine.plan import Plan
 from rlcourse.inspection.bytecode import home_of
-from rlcourse.inspection.reach import Reach, Snapshot
+from rlcourse.inspection.reach import Reach
+from rlcourse.inspection.snapshot import Snapshot
 
 # These treat every weight on its own, whoever's it is, and step in proportion to lr.
 ELEMENTWISE = (optim.SGD, optim.RMSprop, optim.Adagrad, optim.Adadelta, optim.Adam, optim.AdamW)
@@ -33,30 +34,32 @@ def admit(plan: Plan, learner: PlainLearner) -> Reach:
     weights = [*network.parameters(), *learner.frozen.parameters()]
     code = [plan.settings.get(name) for name in sorted(uses - {"lr", "epsilon"})]
     reach = Reach(plan.algorithm, *code, network, learner.frozen, calls=["forward"], skip=weights)
-    impure = [
-        getattr(x, "__name__", "")
-        for x in reach.libraries
-        if home_of(x).partition(".")[0] not in _PURE
-        or "random" in home_of(x)
-        or getattr(x, "__name__", "") in _IMPURE
-    ]
-    hooked = [x for part in (*network.modules(), optimizer) for x in vars(part).items()]
-    hooked = [hooks for name, hooks in hooked if name.endswith("_hooks")]
-    hooked += [x._backward_hooks or x._post_accumulate_grad_hooks for x in weights]
-    trained = [len(group["params"]) for group in optimizer.param_groups]
-    for problem, culprits in {
-        "it asks for `{}`": uses & {"rng", "memory"},
-        "it changes `{}`": reach.written | reach.stored,
-        "it uses `{}`": impure + [name for name, _ in reach.opaque],
-        "it draws from a generator of its own": reach.generators,
-        "it has a hook": list(filter(None, hooked)),
-        "some weights are fixed": [x for x in network.parameters() if not x.requires_grad],
-        "this optimizer is not known to keep seeds apart": type(optimizer) not in ELEMENTWISE
-        or trained != [len(weights) // 2],
-    }.items():
-        if culprits:
-            raise Unfaithful(problem.format(min(culprits) if "{}" in problem else ""))  # type: ignore
+    impure = [getattr(x, "__name__", "") for x in reach.libraries if not _is_pure(x)]
+    changed = reach.written | reach.stored | (reach_of(plan).written & reach.names())
+    for problem, names in [
+        ("it asks for", uses & {"rng", "memory"}),
+        ("the code changes", changed),
+        ("it uses", impure + [name for name, _ in reach.opaque]),
+    ]:
+        if names:
+            raise Unfaithful(f"{problem} `{min(names)}`")
+    parts = [vars(part) for part in (*network.modules(), optimizer)]
+    hooks = [part[name] for part in parts for name in part if name.endswith("_hooks")]
+    if any(hooks) or any(x._backward_hooks or x._post_accumulate_grad_hooks for x in weights):
+        raise Unfaithful("it has a hook")
+    if reach.generators:
+        raise Unfaithful("it draws from a generator of its own")
+    learning = sum(x.requires_grad for group in optimizer.param_groups for x in group["params"])
+    if learning != len(list(network.parameters())):
+        raise Unfaithful("some of the network's weights are fixed")
+    if type(optimizer) not in ELEMENTWISE or len(optimizer.param_groups) > 1:
+        raise Unfaithful("this optimizer is not known to keep seeds apart")
     return reach
+
+
+def _is_pure(thing: Any) -> bool:
+    home, name = home_of(thing), getattr(thing, "__name__", "")
+    return home.partition(".")[0] in _PURE and "random" not in home and name not in _IMPURE
 
 
 class Audit:

@@ -22,7 +22,7 @@ class OwnBuffers:
         ]
         self.kind: Any = type(self.buffers[0])
         self.calls = {
-            name: calling(getattr(self.kind, name), given, len(given), settings)
+            name: calling(getattr(self.kind, name), ("self", *given), 1 + len(given), settings)
             for name, given in BUFFER.items()
             if hasattr(self.kind, name)
         }
@@ -40,7 +40,8 @@ class OwnBuffers:
         for seed, (player, buffer) in enumerate(zip(self.players, self.buffers, strict=True)):
             if player.finished:
                 continue
-            rows = self.calls[name](player.now, buffer, size, *[player.rng][:replay])
+            given = (size, player.rng) if replay else (size,)
+            rows = self.calls[name](player.now, buffer, *given)
             if np.shape(returned(rows, getattr(self.kind, name))) != (size,):
                 raise ValueError(
                     f"{self.kind.__name__} must pick {size} rows, not {np.shape(rows)}."
@@ -67,9 +68,7 @@ class SharedBuffer:
             for column, field in zip(buffer.columns, batch, strict=True):
                 field[:, 0] = column[0]
             return
-        rows = (
-            [buffer.random_rows(size, x) for x in self.rngs] if replay else buffer.latest_rows(size)
-        )
-        places = np.multiply(rows, len(self.lanes)) + self.lanes
+        rows = [buffer.random_rows(size, rng) for rng in self.rngs if replay]
+        places = np.multiply(rows or buffer.latest_rows(size), len(self.lanes)) + self.lanes
         for column, field in zip(buffer.columns, batch, strict=True):
             column.reshape(-1, *column.shape[2:]).take(places, axis=0, out=field, mode="clip")

@@ -30,15 +30,16 @@ def new_agent(plan: Plan) -> NetworkAgent:
         if is_weight and not any(thing is weights for weights in known):
             raise ValueError(
                 f"{name} uses a layer that is not among its parameters(), so it would be neither "
-                "trained nor saved. Make it an attribute, and make a list of layers an nn.ModuleList."
+                "trained nor saved. Make it an attribute, and a list of layers an nn.ModuleList."
             )
     filters = next((x for x in network.modules() if isinstance(x, nn.Conv2d)), None)
     if filters and len(shape) == 3 and filters.in_channels == shape[0] > shape[2] != shape[1]:
         raise ValueError(
-            f"{name} takes pictures as [channels, rows, columns], but shape {shape} has its channels "
-            "last. Move them first: gymnasium.wrappers.TransformObservation(env, lambda x: "
-            "x.transpose(2, 0, 1), gymnasium.spaces.Box(space.low.transpose(2, 0, 1), "
-            "space.high.transpose(2, 0, 1), dtype=space.dtype)), with space = env.observation_space."
+            f"{name} takes pictures as [channels, rows, columns], but shape {shape} has its "
+            "channels last. With space = env.observation_space, move them first: "
+            "gymnasium.wrappers.TransformObservation(env, lambda x: x.transpose(2, 0, 1), "
+            "gymnasium.spaces.Box(space.low.transpose(2, 0, 1), space.high.transpose(2, 0, 1), "
+            "dtype=space.dtype))"
         )
     return agent
 
@@ -53,7 +54,7 @@ def new_optimizer(make: Any, network: nn.Module) -> torch.optim.Optimizer:
     if any(group["lr"] != 1 for group in groups):
         raise ValueError(
             f"{describe(make)} chooses its own lr, but lr is a setting, which a schedule or a "
-            "slider changes at each update. Hand on the lr that it is given, and pass lr=... instead."
+            "slider changes at each update. Hand on the lr that it is given, and pass lr=..."
         )
     if not {id(x) for group in groups for x in group["params"]} <= set(
         map(id, network.parameters())

@@ -17,7 +17,7 @@ from torch.overrides import TorchFunctionMode
 
 from rlcourse.engine.arguments import NOW
 from rlcourse.engine.job import Unfaithful
-from rlcourse.engine.networks.audit import Audit, admit
+from rlcourse.engine.networks.audit import Audit
 from rlcourse.engine.networks.plain import PlainLearner
 from rlcourse.engine.networks.recording import Recording
 from rlcourse.engine.plan import Plan
@@ -27,7 +27,7 @@ Weights = dict[str, Tensor]
 
 
 class StackedLearner:
-    """Has the methods of `PlainLearner`, with a row for each seed. It is always given the same arrays.
+    """Has the methods of `PlainLearner`, for many seeds. It is always given the same arrays.
 
     Raises Unfaithful if the code does anything that might come out differently this way.
     """
@@ -35,13 +35,13 @@ class StackedLearner:
     def __init__(
         self,
         plan: Plan,
-        learners: list[PlainLearner],
+        audit: Audit,
         states: np.ndarray,
         steps: Sequence[np.ndarray],
     ) -> None:
-        self.learners, first = learners, learners[0]
+        self.audit, self.learners = audit, audit.learners
+        learners, first = self.learners, self.learners[0]
         self.states, self.steps = states, steps
-        self.audit = Audit(admit(plan, first), learners)
 
         # One row holds all of a seed's weights, padded so that every row is aligned alike.
         width = sum(weights.numel() for weights in first.online.parameters())
@@ -56,18 +56,15 @@ class StackedLearner:
                     weights.data = stack[seed].copy_(weights.detach())
         self.weights.grad = self.gradient
         kind, (options,) = type(first.optimizer), first.optimizer.param_groups
-        options = {
-            x: options[x] for x in list(inspect.signature(kind).parameters)[1:] if x in options
-        }
+        takes = set(inspect.signature(kind).parameters) - {"params"}
+        options = {name: value for name, value in options.items() if name in takes}
         options |= {"fused": True, "foreach": None} if issubclass(kind, optim.Adam) else {}
         self.optimizer = kind([self.weights], **options)
         self._step = partial(inspect.unwrap(kind.step), self.optimizer)  # without its profiling
 
         # What changes from one update to the next is given to the recording as tensors.
-        self.moving = [
-            NOW.index(x) for x in ("episode", "time", "lr", "epsilon") if x in first.call.uses
-        ]
-        self.moving = [i for i in self.moving if i < 4 or plan.is_scheduled(NOW[i])]
+        moving = {"episode", "time", *filter(plan.is_scheduled, NOW)} & first.call.uses
+        self.moving = sorted(map(NOW.index, moving))
         self.numbers = np.zeros((len(learners), len(self.moving)))
         self._acting = self._record(self._all_q_values, acting=True)
         self.record(plan)
@@ -123,19 +120,16 @@ class StackedLearner:
             return functional_call(pair, weights, (tuple(moved.values()), steps))
 
         steps = [torch.from_numpy(field) for field in self.steps]
-        numbers = torch.from_numpy(self.numbers)
-        found = vmap(grad(loss), randomness="different")(
-            *map(self._by_name, (self.weights, self.frozen)),
-            steps,
-            numbers.to(self.weights.device) if self.moving else numbers,
-        )
+        numbers = torch.from_numpy(self.numbers).to(self.weights.device)
+        online, frozen = self._by_name(self.weights), self._by_name(self.frozen)
+        found = vmap(grad(loss), randomness="different")(online, frozen, steps, numbers)
         for name, view in self._by_name(self.gradient).items():
             view.copy_(found[name])
 
     def q_values(self, states: np.ndarray) -> np.ndarray:
         return self._acting.play().numpy()
 
-    def gradients(self, steps: Sequence[np.ndarray], nows: Sequence[Any]) -> Any:
+    def gradients(self, steps: Sequence[np.ndarray], nows: Sequence[Any]) -> None:
         if self.moving:
             self.numbers[:] = [[now[i] for i in self.moving] for now in nows]
         self._learning.play()
@@ -151,7 +145,7 @@ class StackedLearner:
         else:  # a step is in proportion to lr, so each seed takes its own share of a whole one
             self.before.copy_(self.weights)
             self._step()
-            shares = torch.from_numpy(np.float32(lr)[:, None]).to(self.weights.device)
+            shares = torch.from_numpy(np.array(lr, np.float32)[:, None]).to(self.weights.device)
             torch.lerp(self.before, self.weights, shares, out=self.weights)
 
     def freeze(self) -> None:
@@ -167,9 +161,10 @@ class _Batchable(TorchFunctionMode):
         kwargs = kwargs or {}
         if function is nn.functional.one_hot and (count := [*args, *kwargs.values(), 0][1]) > 0:
             return torch.eye(count, dtype=torch.long, device=args[0].device)[args[0]]
-        if function is Tensor.__setitem__ and getattr(args[1], "dtype", None) is torch.bool:
-            if args[0].shape == args[1].shape and isinstance(args[2], int | float):
-                return args[0].masked_fill_(*args[1:])
+        if function is Tensor.__setitem__ and isinstance(args[2], int | float):
+            tensor, mask, number = args
+            if getattr(mask, "dtype", None) is torch.bool and mask.shape == tensor.shape:
+                return tensor.masked_fill_(mask, number)
         return function(*args, **kwargs)
 
 

@@ -75,8 +75,8 @@ def _train_group(job: Job, plan: Plan, seeds: list[int], done: int, note: str) -
     job.note(run.note or note)
     if unlearned:
         job.note(
-            f"Nothing was learned: training ended before the first update, which waits for "
-            f"warmup={run.settings['warmup']:,} steps and train_every={run.settings['train_every']:,}."
+            "Nothing was learned: training ended before the first update, which waits for "
+            "warmup={warmup:,} steps and train_every={train_every:,}.".format(**run.settings)
         )
     return [
         SeedResult(x.returns, x.lengths, x.values, x.count[0], agents, run.fast)

@@ -12,6 +12,7 @@ from rlcourse.algorithms.exploration import epsilon_greedy
 from rlcourse.algorithms.replay import ReplayBuffer
 from rlcourse.engine.arguments import PICKER, calling, checked_action, new_memory
 from rlcourse.engine.job import Unfaithful
+from rlcourse.engine.networks.audit import Audit, admit
 from rlcourse.engine.networks.buffers import OwnBuffers, SharedBuffer
 from rlcourse.engine.networks.building import check_loss
 from rlcourse.engine.networks.fast import StackedLearner
@@ -36,7 +37,7 @@ class Player:
     def __init__(self, plan: Plan, seed: int, network: Any, simulator: Simulator | None) -> None:
         luck, self.explore = streams(seed), plan.settings["explore"]
         self.rng, self.max_steps = luck.agent_rng(), plan.settings["max_steps"]
-        self.pick: Any = calling(self.explore, *PICKER, plan.settings)
+        self.pick = calling(self.explore, *PICKER, plan.settings)
         self.wants_mask = "mask" in self.pick.uses
         self.world: Any = simulator and simulator.seeded(luck.world)
         if simulator is None:
@@ -84,10 +85,12 @@ class NetworkRun:
         self.batch = _empty_steps(space, count, self.settings["batch_size"])
         self.learner: Any = self.learners[0]
         try:
-            if fast:
-                self.learner = StackedLearner(plan, self.learners, self.states, self.batch)
-        except Unfaithful as reason:
+            audit = fast and Audit(admit(plan, self.learners[0]), self.learners)
+        except Unfaithful as reason:  # none of the code has been tried, so there is nothing to undo
+            audit = None
             self.go_plain(reason)
+        if audit:
+            self.learner = StackedLearner(plan, audit, self.states, self.batch)
         networks = [learner.online for learner in self.learners]
         self.players = [
             Player(plan, *pair, simulator) for pair in zip(seeds, networks, strict=True)

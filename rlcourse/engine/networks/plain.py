@@ -36,7 +36,7 @@ class PlainLearner:
 
     @contextmanager
     def training(self, acting: bool = False) -> Iterator[None]:
-        """Noisy layers are on, and draw this seed's luck. Dropout and BatchNorm rest while acting."""
+        """Noisy layers are on, with this seed's luck. Dropout and BatchNorm rest while acting."""
         before = torch.get_rng_state()
         torch.set_rng_state(self.luck.get_state())
         for layer in self._layers:

@@ -14,8 +14,8 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning
 
 from rlcourse.engine.job import Unfaithful
-from rlcourse.engine.tables.native import STAND_INS
-from rlcourse.engine.tables.strict import UNDERSTOOD, StrictCompiler, doubtful
+from rlcourse.engine.tables.native import METHOD_STAND_INS, STAND_INS
+from rlcourse.engine.tables.strict import HOMES, UNDERSTOOD, StrictCompiler, doubtful
 from rlcourse.inspection.bytecode import MISSING, home_of, is_own, operations, references
 from rlcourse.inspection.reach import CONSTANTS
 
@@ -31,7 +31,7 @@ def compiled(function: FunctionType, within: tuple[FunctionType, ...] = ()) -> A
         raise Unfaithful(f"{function.__name__} has a `try` or a `with`")
     within = (*within, function)
     used = {x.path: _twin(".".join(x.path), x.value, within) for x in references(function)}
-    # numba freezes what a function reads, so the key covers that too: an edit anywhere is a new key.
+    # numba freezes what a function reads, so the key covers that: an edit anywhere is a new key.
     key = function.__code__, _key([*used.values(), function.__defaults__, function.__kwdefaults__])
     _compiled[key] = _compiled.pop(key, None) or _compile(function, used, len(within) > 1)
     if len(_compiled) > _KEEP:  # the least recently used comes first
@@ -48,26 +48,18 @@ def _twin(name: str, value: Any, within: tuple[FunctionType, ...]) -> Any:
     is_data = isinstance(value, (*CONSTANTS, tuple, np.ndarray))
     if is_data or (isinstance(value, type) and issubclass(value, tuple | Exception)):
         return value
-    is_known = home_of(value).partition(".")[0] in (
-        "builtins",
-        "math",
-        "numpy",
-        "random",
-        "_random",
-    )
-    if is_known and getattr(value, "__name__", None) in UNDERSTOOD:
-        code = within[-1].__code__  # numba takes only numpy's own types for a dtype
-        is_dtype = value in (int, float, bool) and re.search(
-            "dtype|astype", str(code.co_consts + code.co_names)
-        )
-        return np.dtype(value).type if is_dtype else STAND_INS.get(value, value)
+    if home_of(value).partition(".")[0] in HOMES and getattr(value, "__name__", "") in UNDERSTOOD:
+        words = str(within[-1].__code__.co_consts + within[-1].__code__.co_names)
+        if value in (int, float, bool) and re.search("dtype|astype", words):
+            return np.dtype(value).type  # numba takes only numpy's own types for a dtype
+        return STAND_INS.get(value, value)
     if not is_own(within[-1]) and callable(value):
         return value
     problem = "is not defined" if value is MISSING else "cannot be compiled faithfully"
     raise Unfaithful(f"`{name.removeprefix('setting_')}` {problem}")
 
 
-def _key(value: Any) -> Hashable:
+def _key(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, hash(value.tobytes())
     if isinstance(value, list | tuple | dict):
@@ -83,7 +75,7 @@ def _compile(function: FunctionType, used: dict[tuple[str, ...], Any], inner: bo
             owner = vars(owner).setdefault(name, ModuleType(name))
         setattr(owner, path[-1], value)
     cells = tuple(CellType(vars(outside).get(name)) for name in function.__code__.co_freevars)
-    names = tuple({"integers": "any_integers"}.get(x, x) for x in function.__code__.co_names)
+    names = tuple(METHOD_STAND_INS.get(x, x) for x in function.__code__.co_names)
     code = function.__code__.replace(co_names=names)
     twin = FunctionType(code, dict(vars(outside)), None, function.__defaults__, cells)
     twin.__kwdefaults__ = function.__kwdefaults__
@@ -120,6 +112,8 @@ def why_not_compiled(error: Exception) -> str:
     """One line in place of numba's pages."""
     if isinstance(error, Unfaithful):
         return str(error)
+    if isinstance(error, ArithmeticError | LookupError | ValueError):
+        return "it met a number that numba would mishandle"
     if unset := re.search(r"uninitialized variable (\w+)", str(error)):
         return f"`{unset[1]}` might be used before it is set"
     for file, line in re.findall(r'File "(.*)", line (\d+):', str(error)):

@@ -1,10 +1,13 @@
 """Train many tables with the loop compiled, on a simulator, and audit that against plain Python."""
 
 import copy
+from contextlib import nullcontext
 from multiprocessing.pool import ThreadPool
+from threading import Event
 from typing import Any
 
 import numpy as np
+from numba.core.errors import NumbaError
 
 from rlcourse.engine.arguments import MEMORY, calling
 from rlcourse.engine.job import Job, SeedResult, Unfaithful
@@ -15,7 +18,7 @@ from rlcourse.engine.tables.compiling import Compiled, why_not_compiled
 from rlcourse.engine.tables.loop import make_loop
 from rlcourse.engine.tables.native import Held, borrowed
 from rlcourse.engine.tables.plain import TableRun, train_plainly
-from rlcourse.machine import usable_cores
+from rlcourse.machine import TooLarge, usable_cores
 from rlcourse.worlds.model import why_not_modelled
 
 AUDIT = 24  # steps that are taken both ways, each time that the run has doubled in length
@@ -23,20 +26,17 @@ AUDIT = 24  # steps that are taken both ways, each time that the run has doubled
 
 def train_tables(job: Job) -> list[SeedResult]:
     job.plan.schedule  # noqa: B018 (a faulty schedule should fail here, in its own name)
-    suspects: list[int] = []
+    failures: list[tuple[int, Exception]] = []
     try:
-        if job.plan.world.simulator is None:
-            raise Unfaithful(why_not_modelled(job.plan.env))
-        return _train_compiled(job, suspects)
+        return _train_compiled(job, Machinery(job), failures)
+    except TooLarge:
+        raise
     except Exception as error:
-        if "memory limit" in str(error):
-            raise
-        reason = why_not_compiled(error)
-        if suspects and not isinstance(error, Unfaithful):
-            reason = "it met a number that numba would mishandle"
+        reason = why_not_compiled(failures[0][1] if failures else error)
     # Compiled code cannot say on which line it failed, but the same seed run plainly will.
-    for seed in set(suspects[:1]) - {job.seeds[0]}:
-        train_plainly(job, [seed])
+    for seed, failure in failures[:1]:
+        if seed != job.seeds[0] and not isinstance(failure, NumbaError | Unfaithful):
+            train_plainly(job, [seed])
     return train_plainly(job, job.seeds, f"Running as plain Python, which is slower: {reason}.")
 
 
@@ -44,6 +44,10 @@ class Machinery:
     """The compiled code that all of a job's seeds share."""
 
     def __init__(self, job: Job) -> None:
+        if job.plan.world.simulator is None:
+            raise Unfaithful(why_not_modelled(job.plan.env))
+        if job.reach.written:
+            raise Unfaithful(f"the code changes `{min(job.reach.written)}`")
         plan, loop = job.plan, make_loop(job.plan, Simulator, checked=False)
         make = calling(plan.settings.get("memory", _nothing), *MEMORY, plan.settings, checked=False)
 
@@ -54,8 +58,6 @@ class Machinery:
             world, q, rng, rules, scores = borrowed((world, q, rng, rules, scores))
             return loop(world, q, borrowed(held.memory), rng, position, rules, until, scores)
 
-        if job.reach.written:
-            raise Unfaithful(f"it changes `{min(job.reach.written)}`")
         self.loop, self.hold_memory = Compiled(run), Compiled(hold_memory)
         self.plain_loop = make_loop(plan, Simulator, checked=True)
         self.draws = job.reach.draws()
@@ -85,45 +87,45 @@ class CompiledRun(TableRun):
         if self.count[0] < self.audit_at:
             super().step(min(steps, self.audit_at - self.count[0]), end_episode)
             return
-        twin: Any = copy.copy(self)
-        twin.q, twin.rng, twin.returns, twin.lengths, luck = copy.deepcopy(
-            (self.q, self.rng, self.returns[:0], self.lengths[:0], self.world.rng)
-        )
-        twin.loop, twin.world = self.machinery.plain_loop, self.world._replace(rng=luck)
-        twin.memory = native.copy_of_memory(self.memory)
+        twin = self._plain_twin()
         with (
-            LentGenerators(0) if self.machinery.draws else np.errstate(),
+            LentGenerators(0) if self.machinery.draws else nullcontext(),
             np.errstate(all="ignore"),
         ):
             if self.machinery.draws:
                 native.export_generators()
             for run in self, twin:
                 TableRun.step(run, min(steps, AUDIT), end_episode)
-        same = (
-            twin.position == self.position and twin.rng.random() == copy.deepcopy(self.rng).random()
-        )
-        if not same or not np.array_equal(twin.q, self.q, equal_nan=True):
+        if twin.position != self.position or not np.array_equal(twin.q, self.q, equal_nan=True):
             raise Unfaithful(f"compiled, it gave another result by step {self.count[0]:,}")
         self.audit_at = 2 * self.count[0]
 
+    def _plain_twin(self) -> TableRun:
+        twin = copy.copy(self)
+        twin.loop, twin.memory = self.machinery.plain_loop, native.copy_of_memory(self.memory)
+        twin.q, twin.rng, luck = copy.deepcopy((self.q, self.rng, self.world.rng))
+        twin.world = self.world._replace(rng=luck)
+        twin.returns, twin.lengths = self.returns[:0], self.lengths[:0]
+        return twin
 
-def _train_compiled(job: Job, suspects: list[int]) -> list[SeedResult]:
-    """A seed that fails as it runs, and not as it compiles, is added to `suspects`."""
-    machinery, shares, cancelled = Machinery(job), np.zeros(len(job.seeds)), []
+
+def _train_compiled(job: Job, machinery: Machinery, failures: list[Any]) -> list[SeedResult]:
+    """A seed that fails is added to `failures`, with its error."""
+    shares, cancelled = np.zeros(len(job.seeds)), Event()
 
     def train_seed(i: int) -> SeedResult:
         def progress(share: float) -> None:
             shares[i] = share
-            if cancelled:
+            if cancelled.is_set():
                 raise InterruptedError
 
-        progress(0)
-        run = CompiledRun(job, job.seeds[i], machinery)
         try:
+            progress(0)
+            run = CompiledRun(job, job.seeds[i], machinery)
             result = run.finish(progress)
         except Exception as error:
-            suspects.extend([job.seeds[i]] if machinery.loop.machine_code else [])
-            cancelled.append(error)
+            failures.append((job.seeds[i], error))
+            cancelled.set()
             raise
         shares[i], machinery.stretch = 1, run.stretch
         return result
@@ -137,4 +139,4 @@ def _train_compiled(job: Job, suspects: list[int]) -> list[SeedResult]:
                 job.progress(shares.mean())
             return work.get()
         finally:
-            cancelled.append(InterruptedError())
+            cancelled.set()

@@ -1,13 +1,16 @@
 """What compiled code needs beyond numba: a home for its memory, and the rest of numpy's luck."""
 
 import random
+from importlib import import_module
 from typing import Any
 
 import numpy as np
-from numba import _helperlib, njit, types  # type: ignore[attr-defined]
+from numba import njit, types
 from numba.core import cgutils
 from numba.experimental import structref
 from numba.extending import intrinsic, overload, overload_method, register_jitable
+
+_helperlib: Any = import_module("numba._helperlib")
 
 
 @structref.register
@@ -46,7 +49,7 @@ def export_generators() -> None:
     index, key = _helperlib.rnd_get_state(_helperlib.rnd_get_py_state_ptr())
     random.setstate((3, (*key, index), None))
     index, key = _helperlib.rnd_get_state(_helperlib.rnd_get_np_state_ptr())
-    np.random.set_state(("MT19937", key, index))
+    np.random.set_state(("MT19937", key, index, 0, 0.0))
 
 
 @register_jitable
@@ -93,8 +96,10 @@ def _integers(rng: Any, low: Any, high: Any = None) -> Any:
 
 # Compiled code gets these in place of the functions, and the methods, that numba lacks in part.
 overload(_choice, strict=False)(_choice)
-overload_method(types.NumPyRandomGeneratorType, "choice", strict=False)(_own_choice)
-overload_method(types.NumPyRandomGeneratorType, "any_integers", strict=False)(_integers)
+METHOD_STAND_INS = {"integers": "any_integers"}
+_LAX: Any = {"strict": False}  # or it would refuse their annotations
+overload_method(types.NumPyRandomGeneratorType, "choice", **_LAX)(_own_choice)
+overload_method(types.NumPyRandomGeneratorType, "any_integers", **_LAX)(_integers)
 STAND_INS: dict[Any, Any] = {np.random.choice: _choice}
 STAND_INS[random.choice] = njit(lambda options: _item(options, random.randrange(len(options))))
 STAND_INS[np.clip] = njit(lambda x, low, high: np.minimum(np.maximum(x, low), high))

@@ -65,7 +65,7 @@ class TableRun:
         """Spend the budget, keeping a copy of the agent at each checkpoint."""
         plan, agents, by_episode = self.plan, [], self.plan.unit == "episodes"
         for stop in [*plan.checkpoints, plan.budget]:
-            while (clock := self.count[by_episode]) < stop:
+            while (clock := self.count[1] if by_episode else self.count[0]) < stop:
                 progress(clock / plan.budget)
                 began = monotonic()
                 steps = self.stretch if by_episode else min(self.stretch, stop - clock)

@@ -1,7 +1,7 @@
 """A compiler for the learner's code that departs from Python nowhere in silence.
 
 What the types show to differ is refused. What depends on values, such as the logarithm of 0 or an
-integer past 64 bits, raises as it runs. Either way, plain Python takes over and decides.
+integer past 64 bits, is caught as it runs. Either way, plain Python takes over and decides.
 """
 
 import operator
@@ -21,14 +21,17 @@ from numba.core.typed_passes import NativeLowering
 from rlcourse.engine.job import Unfaithful
 
 # The functions and methods of Python, math, random and numpy that compile to what they mean.
+HOMES = ("builtins", "math", "random", "_random", "numpy")
 UNDERSTOOD = frozenset(
-    """abs absolute all allclose amax amin any append arange argmax argmin argwhere array asarray
-    astype bool ceil choice clip copy cos count count_nonzero cumsum dot enumerate exp fabs fill
-    flatnonzero float float64 floor full full_like index int int32 int64 any_integers isclose isfinite
-    isinf isnan item len list log log10 log1p log2 max maximum mean min minimum nonzero normal ones
-    ones_like pop rand randint randn random random_sample randrange range ravel reshape round sign
-    binomial divmod eye permutation searchsorted sorted stack
-    sin sqrt square standard_normal std sum tanh uniform var where zeros zeros_like zip""".split()  # noqa: SIM905
+    """
+    abs absolute all allclose amax amin any any_integers append arange argmax argmin argwhere
+    array asarray astype binomial bool ceil choice clip copy cos count count_nonzero cumsum divmod
+    dot enumerate exp eye fabs fill flatnonzero float float64 floor full full_like index int int32
+    int64 isclose isfinite isinf isnan item len list log log10 log1p log2 max maximum mean min
+    minimum nonzero normal ones ones_like permutation pop rand randint randn random random_sample
+    randrange range ravel reshape round searchsorted sign sin sorted sqrt square stack
+    standard_normal std sum tanh uniform var where zeros zeros_like zip
+    """.split()  # noqa: SIM905
 )
 _NUMBERS = (types.int32, types.int64, types.uint64, types.float64)
 _OVERFLOWING = {"add": "sadd", "sub": "ssub", "mul": "smul"}
@@ -129,7 +132,7 @@ class _StrictLower(Lower):
             size = self.builder.call(
                 self.module.declare_intrinsic("llvm.fabs", [_DOUBLE]), [number]
             )
-            # Raising here would stop numba from pruning its reference counts, and halve Dyna's speed.
+            # Raising here would keep numba from pruning reference counts, and halve Dyna's speed.
             with cgutils.if_unlikely(
                 self.builder, self.builder.fcmp_unordered(">=", size, _DOUBLE(limit))
             ):
