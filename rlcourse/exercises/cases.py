@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from numpy.random import Generator
+
 
 @dataclass(frozen=True)
 class Between:
@@ -15,14 +17,22 @@ class Between:
     high: float = math.inf
 
 
+class Unfit(Exception):
+    """Raised by a case, to say in its own words what is wrong with the answer."""
+
+
 @dataclass(frozen=True)
 class Case:
-    """`run(answer)` should give `gives`. `label` names the result; {name} is the answer's name."""
+    """`run(answer)` should give `gives`. `label` names the result; {name} is the answer's name.
+
+    A random case leaves `gives` out. `advice` must be true of any answer that fails here first.
+    """
 
     label: str
     run: Callable[[Any], Any]
-    gives: Any
+    gives: Any = None
     within: float = 1e-6
+    advice: str = ""
 
     def accepts(self, result: Any) -> bool:
         return matches(result, plain(self.gives), self.within)
@@ -36,7 +46,7 @@ class Case:
         return matches(one, other, self.within)
 
 
-def call(*arguments: Any, gives: Any, within: float = 1e-6, **keywords: Any) -> Case:
+def call(*arguments: Any, gives: Any = None, within: float = 1e-6, **keywords: Any) -> Case:
     """The answer is a function, and this call of it should return `gives`."""
 
     def run(answer: Callable) -> Any:
@@ -50,6 +60,19 @@ def call(*arguments: Any, gives: Any, within: float = 1e-6, **keywords: Any) -> 
 def equals(value: Any, within: float = 1e-6) -> Case:
     """The answer is a value. A wrong one is not told what the right one is."""
     return Case("", lambda answer: answer, value, within)
+
+
+def must_be(kind: type, value: Any, name: str = "The result") -> Any:
+    """`value`, if it has the type that the rest of the lesson goes on to use."""
+    if value is not None and not isinstance(value, kind):
+        raise Unfit(f"{name} must be a `{kind.__name__}`, but is a `{type(value).__name__}`.")
+    return value
+
+
+def tenths(rng: Generator, low: float, high: float, shape: Any = None) -> Any:
+    """Random numbers with one decimal, so that a learner can check a case by hand."""
+    drawn = rng.integers(round(10 * low), round(10 * high), shape, endpoint=True) / 10
+    return float(drawn) if shape is None else drawn
 
 
 def plain(value: Any) -> Any:
@@ -99,7 +122,7 @@ def show(value: Any) -> str:
     if isinstance(value, float):
         return repr(float(f"{value:.7g}"))
     text = f"[{', '.join(map(show, value[:100]))}]" if isinstance(value, list) else repr(value)
-    return text if len(text) <= 200 else f"{text[:200]} …"
+    return text if len(text) <= 300 else f"{text[:300]} …"
 
 
 def _is_number(value: Any) -> bool:

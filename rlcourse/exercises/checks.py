@@ -1,17 +1,25 @@
 """Try a learner's answer on some cases, and say what is wrong with it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import io
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from types import ModuleType
 from typing import Any, Literal
+from warnings import catch_warnings
 
+import numpy as np
 from IPython.display import display
+from numpy.random import Generator
 
-from rlcourse.exercises.cases import Case, holds, plain, show
+from rlcourse.exercises.cases import Case, Unfit, holds, plain, show
 from rlcourse.exercises.markup import as_html, box
 from rlcourse.inspection.blame import learners_line
 
 Status = Literal["correct", "not attempted", "not yet"]
+RANDOM_CASES = 40
 LOOKS = {
     "correct": ("✓", "#009E73"),
     "not attempted": ("○", "#999999"),
@@ -43,25 +51,42 @@ class Verdict:
 
 @dataclass(frozen=True)
 class _Raised:
-    """The result of a case in which the answer raised. Errors of one type count as equal."""
+    """The result of a case in which the answer raised."""
 
     kind: type
+    message: str
     error: Exception = field(compare=False)
 
 
 class Check:
     """An exercise's check. Call it on an answer.
 
+    `cases` are worked out by hand. Then come cases drawn by `random(rng)`, in which the answer
+    must do as `right` does, so that no mistake hides behind a convenient number.
+
     `mistakes` maps advice to a typical wrong answer. A learner gets that advice when their answer
-    behaves like the wrong one in every case.
+    behaves like the wrong one in every case. `explain(answer)` may give advice of its own.
     """
 
-    def __init__(self, *cases: Case, mistakes: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        *cases: Case,
+        random: Callable[[Generator], Case] | None = None,
+        right: Any = None,
+        mistakes: Mapping[str, Any] | None = None,
+        explain: Callable[[Any], str] | None = None,
+    ) -> None:
         if not cases:
             raise ValueError("A check needs at least one case.")
-        self.cases = cases
-        self.mistakes = dict(mistakes or {})
+        self.by_hand, self.random, self.right = cases, random, right
+        self.mistakes, self.explain = dict(mistakes or {}), explain
         self.latest: Verdict | None = None
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        rng = np.random.default_rng(0)
+        drawn = [self.random(rng) for _ in range(RANDOM_CASES)] if self.random else []
+        return [*self.by_hand, *(replace(case, gives=case.run(self.right)) for case in drawn)]
 
     def __call__(self, answer: Any) -> Verdict:
         self.latest = verdict = self.judge(answer)
@@ -73,26 +98,29 @@ class Check:
     def judge(self, answer: Any) -> Verdict:
         if holds(plain(answer), lambda part: part is ...):
             return Verdict("not attempted", ("Replace `...` with your answer.",))
-        results = []
-        for case in self.cases:
-            results.append(result := _result(case, answer))
+        for i, case in enumerate(self.cases):
+            # Only the first case may print, or a `print` in the answer would fill the page.
+            result = result_of(case, answer, quiet=i > 0)
             if isinstance(result, _Raised) and result.kind is NotImplementedError:
-                return Verdict(
-                    "not attempted", ("Replace `raise NotImplementedError` with your code.",)
-                )
-        for case, result in zip(self.cases, results, strict=True):
+                line = learners_line(result.error)
+                where = f" in `{line[0]}`" if line else ""
+                advice = f"Replace `raise NotImplementedError`{where} with your code."
+                return Verdict("not attempted", (advice,))
             if not case.accepts(result):
+                advice = self._advice(case, result, answer)
                 return Verdict(
-                    "not yet", (*_describe(case, result, answer), *self._advice(results))
+                    "not yet", (*_describe(case, result, answer), *filter(None, [advice]))
                 )
         return Verdict("correct")
 
-    def _advice(self, results: list) -> list[str]:
+    def _advice(self, failed: Case, result: Any, answer: Any) -> str:
+        results = cache(lambda i: result_of(self.cases[i], answer))
         for advice, wrong in self.mistakes.items():
-            pairs = zip(self.cases, results, strict=True)
-            if all(case.alike(result, _result(case, wrong)) for case, result in pairs):
-                return [advice]
-        return []
+            if all(x.alike(results(i), result_of(x, wrong)) for i, x in enumerate(self.cases)):
+                return advice
+        if isinstance(result, _Raised):
+            return ""
+        return self.explain(answer) if self.explain else failed.advice
 
 
 def checks_in(lesson: ModuleType) -> dict[str, Check]:
@@ -110,19 +138,25 @@ def assert_solved(lesson: ModuleType) -> None:
         raise AssertionError("\n".join(unsolved))
 
 
-def _result(case: Case, answer: Any) -> Any:
+def result_of(case: Case, answer: Any, quiet: bool = True) -> Any:
     try:
-        return plain(case.run(answer))
+        with (
+            redirect_stdout(io.StringIO() if quiet else sys.stdout),
+            catch_warnings(action="ignore"),
+        ):
+            return plain(case.run(answer))
     except Exception as error:
-        return _Raised(type(error), error)
+        return _Raised(type(error), str(error), error)
 
 
 def _describe(case: Case, result: Any, answer: Any) -> list[str]:
     label = case.label.replace("{name}", getattr(answer, "__name__", "answer"))
     if isinstance(result, _Raised):
-        problem = f"{result.kind.__name__}: {result.error}"
         line = learners_line(result.error)
         where = ["It happened in `{}`, on line {}: `{}`".format(*line)] if line else []
+        if result.kind is Unfit:
+            return [result.message, *where]
+        problem = f"{result.kind.__name__}: {result.message}"
         return [f"{label} could not be worked out.", problem, *where]
     if not label:
         return [f"The answer is not `{show(result)}`."]

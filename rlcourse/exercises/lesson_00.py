@@ -5,9 +5,10 @@ from functools import partial
 from typing import Any
 
 import gymnasium as gym
+from numpy.random import Generator
 
-from rlcourse.exact.solver import success
-from rlcourse.exercises.cases import Between, Case, call
+from rlcourse.exact.solver import expected_return, success
+from rlcourse.exercises.cases import Between, Case, Unfit, call, tenths
 from rlcourse.exercises.checks import Check
 from rlcourse.worlds.lake import frozen_lake
 
@@ -15,8 +16,8 @@ LEFT, DOWN, RIGHT, UP = range(4)
 
 
 def _end_of_walk(route: list[int]) -> str:
-    if not isinstance(route, list | tuple) or any(action not in range(4) for action in route):
-        raise ValueError("A route is a list of LEFT, DOWN, RIGHT and UP, with no quotation marks.")
+    if not hasattr(route, "__len__") or any(action not in range(4) for action in route):
+        raise Unfit("A route is a list of LEFT, DOWN, RIGHT and UP, with no quotation marks.")
     lake = frozen_lake("SHFFF FHFHF FFFHG", slippery=False)
     lake.reset(seed=0)
     for action in route:
@@ -39,6 +40,9 @@ check_discounted_return = Check(
     call([4, 2, -8], 0.5, gives=3),
     call([5], 0.9, gives=5),
     call([1, 2, 3], 1, gives=6),
+    call([1, 1, 1], 0.5, gives=1.75),
+    random=lambda rng: call(rng.integers(-3, 6, rng.integers(1, 13)).tolist(), tenths(rng, 0, 1)),
+    right=lambda rewards, gamma: sum(gamma**t * r for t, r in enumerate(rewards)),
     mistakes={
         "That is the plain total. Shrink each reward by `gamma` for every step of waiting.": (
             lambda rewards, gamma: sum(rewards)
@@ -49,6 +53,9 @@ check_discounted_return = Check(
         "You have discounted the early rewards most. It is the late ones that shrink.": (
             lambda rewards, gamma: sum(gamma**t * r for t, r in enumerate(reversed(rewards)))
         ),
+        "`index` finds the first equal reward, so a repeat gets the wrong wait. Use `enumerate`.": (
+            lambda rewards, gamma: sum(gamma ** rewards.index(r) * r for r in rewards)
+        ),
         "The discount compounds: a wait of two steps costs `gamma ** 2`.": (
             lambda rewards, gamma: rewards[0] + gamma * sum(rewards[1:])
         ),
@@ -57,21 +64,41 @@ check_discounted_return = Check(
 
 
 class _Strict(gym.Wrapper):
-    """Refuses a step after time is up, so that a loop that misses the end cannot hang."""
+    """Refuses a step after the end, so that a loop that misses it cannot hang."""
 
-    over = False
+    ending = ""
+
+    def reset(self, **options: Any) -> Any:
+        self.ending, (state, info) = "", super().reset(**options)
+        self.states = [state]
+        return state, info
 
     def step(self, action: int) -> Any:
-        if self.over:
-            raise RuntimeError("`step` was called after the episode had ended.")
+        if self.ending:
+            raise Unfit(
+                f"After the states {self.states} the episode was {self.ending}, "
+                "but `step` was called again."
+            )
         outcome = super().step(action)
-        self.over = outcome[2] or outcome[3]
+        self.states.append(outcome[0])
+        self.ending = "terminated" if outcome[2] else "truncated" if outcome[3] else ""
         return outcome
 
 
-def _walked(policy: list[int], footprints: Callable) -> list[int]:
-    lake = frozen_lake("SF FG", slippery=False)
-    return footprints(_Strict(gym.wrappers.TimeLimit(lake, 3)), policy)
+def _walked(
+    policy: list[int], footprints: Callable, map: str = "SF FG", limit: int = 3
+) -> list[int]:
+    lake = frozen_lake(map, slippery=False).unwrapped
+    return footprints(_Strict(gym.wrappers.TimeLimit(lake, limit)), list(policy))
+
+
+def _random_walk(rng: Generator) -> Case:
+    policy, limit = rng.choice(4, 9, p=[0.1, 0.4, 0.4, 0.1]).tolist(), int(rng.integers(1, 7))
+    map = str(rng.choice(["SFF FHF FFG", "FFH FSF FFG"]))
+    label = (
+        f"On the lake `{map}`, with a limit of {limit} and the policy `{policy}`, the footprints"
+    )
+    return Case(label, partial(_walked, policy, map=map, limit=limit))
 
 
 def _footprints(env: gym.Env, policy: list[int], moves_on: bool, sees_time: bool) -> list[int]:
@@ -94,6 +121,8 @@ check_footprints = Check(
         partial(_walked, [RIGHT, LEFT, LEFT, LEFT]),
         gives=[0, 1, 0, 1],
     ),
+    random=_random_walk,
+    right=partial(_footprints, moves_on=True, sees_time=True),
     mistakes={
         "Both bugs are still there. What should stop the loop when time runs out?": partial(
             _footprints, moves_on=False, sees_time=False
@@ -112,32 +141,24 @@ _NEW_LAKE = frozen_lake("SFFF FFFH FHFF FFFG")
 
 def _percent_across(policy: list[int]) -> float:
     if len(policy) != 16:
-        raise ValueError(f"The drawing has {len(policy)} marks, but the lake has 16 cells.")
-    return round(100 * success(_NEW_LAKE, policy), 1)
+        raise Unfit(f"The drawing has {len(policy)} marks, but the lake has 16 cells.")
+    return int(1000 * success(_NEW_LAKE, policy)) / 10
 
 
-def _can_fall(policy: list[int]) -> bool:
-    world: Any = _NEW_LAKE.unwrapped
-    return any(
-        terminated and not reward and next_state != state
-        for state, action in enumerate(policy)
-        for _, next_state, reward, terminated in world.P[state][action]
-    )
+def _how_it_fails(policy: list[int]) -> str:
+    lake: Any = frozen_lake("SFFF FFFH FHFF FFFG")
+    for actions in lake.unwrapped.P.values():  # pay for a fall, and for nothing else
+        for outcomes in actions.values():
+            outcomes[:] = [(p, s, float(ends and not r), ends) for p, s, r, ends in outcomes]
+    falls = expected_return(lake, policy)
+    if falls > 1 - falls - success(_NEW_LAKE, policy):
+        return (
+            f"It falls in {falls:.0%} of episodes. Beside a hole, only facing away from it is safe."
+        )
+    return "Mostly, time runs out. Which arrows keep you from drifting to the star?"
 
 
 check_policy = Check(
     Case("The percentage of episodes that reach the star", _percent_across, gives=Between(90)),
-    # Any good policy passes this case. It only tells the two ways of failing apart.
-    Case("Falling in", lambda policy: _percent_across(policy) < 90 and _can_fall(policy), False),
-    mistakes={
-        "Some arrow still risks a fall. Beside a hole, only facing away from it is safe.": (
-            [RIGHT] * 16
-        ),
-        "You never fall in, but time runs out. Which arrows keep you from drifting to the star?": [
-            *(UP, UP, UP, UP),
-            *(UP, UP, LEFT, LEFT),
-            *(LEFT, LEFT, RIGHT, DOWN),
-            *(DOWN, DOWN, DOWN, LEFT),
-        ],
-    },
+    explain=_how_it_fails,
 )

@@ -1,13 +1,14 @@
 """The checks of lesson 01."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from rlcourse.algorithms.planning import action_values, backup, optimal_sweep
-from rlcourse.exercises.cases import Case, equals
+from rlcourse.exercises.cases import Case, Unfit, equals, show, tenths
 from rlcourse.exercises.checks import Check
 
 check_jump = Check(
@@ -35,8 +36,50 @@ _GAMBLE = {
 _GAMBLE_SHOWN = f"With `P = {_GAMBLE}`, γ = 0.5 and"
 
 
-def _on(P: dict, table: list) -> Callable:
-    return lambda answer: answer(deepcopy(P), np.array(table, float), 0.5)
+class _States(dict):
+    lacks = "This test world has {} state(s), so there is no state {}. Use `len(P)`."
+
+    def __missing__(self, key: Any) -> Any:
+        raise Unfit(self.lacks.format(len(self), key))
+
+
+class _Actions(_States):
+    lacks = "This test world has {} actions, so there is no action {}. Loop over `P[state]`."
+
+
+def _on(P: dict, table: Any, gamma: float = 0.5, in_place: bool = False) -> Callable:
+    def run(answer: Callable) -> Any:
+        given = np.array(table, float)
+        result = answer(_States({s: _Actions(P[s]) for s in P}), given, gamma)
+        if (
+            in_place
+            and result is not None
+            and np.array_equal(given, table)
+            and np.any(result != given)
+        ):
+            raise Unfit("`v` itself has not changed. Write each new value straight into it.")
+        return result
+
+    return run
+
+
+def _random_case(name: str, rng: Generator) -> Case:
+    """A small world with chance, endings, losses and repeated next states, and a table for it."""
+    states, actions = rng.integers(2, 5, 2).tolist()
+
+    def outcomes() -> list[tuple]:
+        chances = [[1.0], [0.3, 0.7], [0.2, 0.5, 0.3]][rng.integers(3)]
+        return [
+            (p, int(rng.integers(states)), tenths(rng, -4, 4), rng.random() < 0.3) for p in chances
+        ]
+
+    P = {s: {a: outcomes() for a in range(actions)} for s in range(states)}
+    table = tenths(rng, -6, 6, states if name == "v" else (states, actions))
+    if name == "policy":
+        table = rng.multinomial(10, [1 / actions] * actions, states) / 10
+    gamma = tenths(rng, 0.2, 0.9)
+    label = f"With `P = {P}`, γ = {gamma} and `{name} = {show(table)}`, the result"
+    return Case(label, _on(P, table, gamma, in_place=name == "v"))
 
 
 def _in_place(P: dict, v: np.ndarray, gamma: float, order: int, best: Callable) -> np.ndarray:
@@ -52,9 +95,15 @@ check_sweep_in_place = Check(
         gives=[2, 4, 8],
     ),
     Case("For one state whose two actions are worth -5 and -3, the sweep", _on(_TOLLS, [0]), [-3]),
+    Case(f"{_GAMBLE_SHOWN} `v = [4, 2]`, the sweep", _on(_GAMBLE, [4, 2]), [2.25, 2.5]),
+    random=partial(_random_case, "v"),
+    right=partial(_in_place, order=-1, best=max),
     mistakes={
-        "The news moved only one state. Go from the last state to the first, and write each "
+        "Every backup used the old values. Go from the last state to the first, and write each "
         "value into `v` before the next backup.": optimal_sweep,
+        "That goes from the first state to the last. Turn it round.": partial(
+            _in_place, order=1, best=max
+        ),
         "You started the maximum at 0, but every action's value can be negative.": partial(
             _in_place, order=-1, best=lambda q: max(0, *q)
         ),
@@ -82,6 +131,8 @@ check_q_sweep = Check(
         _on(_GAMBLE, [[2, 6], [-5, -3]]),
         gives=[[-0.5, 2], [3, 1.75]],
     ),
+    random=partial(_random_case, "q"),
+    right=lambda P, q, gamma: action_values(P, q.max(axis=1), gamma),
     mistakes={
         "You started the maximum at 0, but every next value can be negative.": (
             lambda P, q, gamma: action_values(P, q.max(axis=1, initial=0), gamma)
@@ -118,6 +169,8 @@ check_evaluate_exactly = Check(
         _on(_GAMBLE, [[0.5, 0.5], [0.2, 0.8]]),
         gives=[56 / 29, 50 / 29],
     ),
+    random=partial(_random_case, "policy"),
+    right=_linear,
     mistakes={
         "Several outcomes can lead to one next state. Add to `M` with `+=`.": partial(
             _linear, adds=False
@@ -129,7 +182,7 @@ check_evaluate_exactly = Check(
             _linear, turned=True
         ),
         "The actions are not equally likely: weigh each by `policy[state, action]`.": (
-            lambda P, policy, gamma: _linear(P, np.full_like(policy, 0.5), gamma)
+            lambda P, policy, gamma: _linear(P, np.full_like(policy, 1 / len(P[0])), gamma)
         ),
     },
 )

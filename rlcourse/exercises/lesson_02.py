@@ -1,11 +1,14 @@
 """The checks of lesson 02."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
+from rlcourse.algorithms.q_learning import td_target
 from rlcourse.algorithms.step import Step, Table
-from rlcourse.exercises.cases import Case, call, equals
+from rlcourse.exercises.cases import Case, call, equals, show, tenths
 from rlcourse.exercises.checks import Check
 
 check_new_entry = Check(
@@ -30,6 +33,8 @@ check_action_chances = Check(
     call(np.array([0.1, 0.5, 0.2, 0.0]), 0.2, gives=[0.05, 0.85, 0.05, 0.05]),
     call(np.array([-5.0, -3.0]), 0.5, gives=[0.25, 0.75]),
     call(np.array([1.0, 0.0, 1.0, 0.0]), 0.4, gives=[0.4, 0.1, 0.4, 0.1]),
+    random=lambda rng: call(tenths(rng, -0.2, 0.2, rng.integers(1, 7)), tenths(rng, 0, 1)),
+    right=_chances,
     mistakes={
         "Tied actions share the greedy choice. `argmax` gives it all to the first.": (
             lambda v, epsilon: epsilon / len(v) + (1 - epsilon) * (np.arange(len(v)) == v.argmax())
@@ -53,14 +58,36 @@ check_action_chances = Check(
 def _one_update(row: list[float], ending: str, gives: float) -> Case:
     def run(rule: Callable) -> float:
         q = np.array([[0.0, 2.0], row])
-        rule(q, Step(0, 1, 1.0, 1, ending == "terminates", ending == "is truncated"), 0.5, 0.9, 0.2)
+        step = Step(0, 1, 1.0, 1, ending == "terminates", ending == "is truncated")
+        rule(q, step, lr=0.25, gamma=0.9, epsilon=0.2)
         return q[0, 1]
 
     label = (
-        f"With lr 0.5, γ 0.9 and ε 0.2, reward 1 and next row {row}, "
+        f"With lr 0.25, γ 0.9 and ε 0.2, reward 1 and next row {row}, "
         f"in an episode that {ending}, an entry of 2"
     )
     return Case(label, run, gives)
+
+
+def _random_steps(rng: Generator, q: Table, count: int) -> list[Step]:
+    def step() -> Step:
+        state, next_state = rng.integers(len(q), size=2).tolist()
+        ends = (rng.random(2) < 0.3).tolist()
+        return Step(state, int(rng.integers(q.shape[1])), tenths(rng, -3, 3), next_state, *ends)
+
+    return [step() for _ in range(count)]
+
+
+def _random_update(rng: Generator) -> Case:
+    table: Any = rng.integers(-3, 3, (3, rng.integers(2, 6))) * 1.5
+    (step,) = _random_steps(rng, table, 1)
+    settings = {name: tenths(rng, 0.1, 0.9) for name in ("lr", "gamma", "epsilon")}
+
+    def run(rule: Callable) -> Table:
+        rule(q := table.copy(), step, **settings)
+        return q
+
+    return Case(f"With `{settings}`, after `{step}`, the table `{show(table)}`", run)
 
 
 def _rule(
@@ -78,10 +105,12 @@ def _rule(
 
 
 check_expected_sarsa = Check(
-    _one_update([5, 1], "goes on", gives=3.57),
-    _one_update([-5, -3], "goes on", gives=0.06),
-    _one_update([5, 1], "terminates", gives=1.5),
-    _one_update([5, 1], "is truncated", gives=3.57),
+    _one_update([5, 1], "goes on", gives=2.785),
+    _one_update([-5, -3], "goes on", gives=1.03),
+    _one_update([5, 1], "terminates", gives=1.75),
+    _one_update([5, 1], "is truncated", gives=2.785),
+    random=_random_update,
+    right=_rule(),
     mistakes={
         "That is Q-learning. With probability ε the next action is a random one.": _rule(
             lambda row, epsilon: row.max()
@@ -101,7 +130,12 @@ check_expected_sarsa = Check(
         "A truncated episode would have gone on, so its future still counts.": _rule(
             ends=lambda step: step.terminated or step.truncated
         ),
-        "The entry did not move. Change `q` in place; nothing needs returning.": lambda *_: None,
+        "The entry keeps a share 1 - `lr` of itself, and takes a share `lr` of the target.": (
+            lambda q, step, lr, **others: _rule()(q, step, 1 - lr, **others)
+        ),
+        "The entry did not move. Change `q` in place; nothing needs returning.": lambda *_, **__: (
+            None
+        ),
     },
 )
 
@@ -111,12 +145,27 @@ def _visits(actions: list[int], rewards: list[float], power: float, gives: list[
         q, memory = np.array([[0.0, 0.0], [2.0, -1.0]]), np.zeros((2, 2))
         with np.errstate(all="ignore"):
             for action, reward in zip(actions, rewards, strict=True):
-                rule(q, Step(0, action, reward, 1, False), memory, 0.5, power)
+                rule(q, Step(0, action, reward, 1, False), memory=memory, gamma=0.5, power=power)
         return q[0]
 
     targets = [reward + 1 for reward in rewards]
     label = f"With power {power}, after actions {actions} with targets {targets}, a row of zeros"
     return Case(label, run, gives)
+
+
+def _random_visits(rng: Generator) -> Case:
+    table = tenths(rng, -3, 3, (2, 3))
+    steps = _random_steps(rng, table, 8)
+    settings = {name: tenths(rng, 0, 1) for name in ("gamma", "power")}
+
+    def run(rule: Callable) -> Table:
+        q, memory = table.copy(), np.zeros(table.shape)
+        for step in steps:
+            rule(q, step, memory=memory, **settings)
+        return q
+
+    shown = ", ".join(str(tuple(step)) for step in steps)
+    return Case(f"With `{settings}`, after the steps `{shown}`, the table `{show(table)}`", run)
 
 
 def _counting(rate: Callable[[Table, int, float], float]) -> Callable:
@@ -125,7 +174,7 @@ def _counting(rate: Callable[[Table, int, float], float]) -> Callable:
     def rule(q: Table, step: Step, memory: Table, gamma: float, power: float) -> None:
         pair = step.state, step.action
         memory[pair] += 1
-        target = step.reward + gamma * q[step.next_state].max()
+        target = td_target(step, q[step.next_state].max(), gamma)
         q[pair] += rate(memory[step.state], step.action, power) * (target - q[pair])
 
     return rule
@@ -135,6 +184,8 @@ check_counting_q = Check(
     _visits([0, 0, 0], [2, 5, 8], power=1, gives=[6, 0]),
     _visits([0, 1, 0], [2, 5, 8], power=1, gives=[6, 6]),
     _visits([1, 1], [3, 7], power=2, gives=[0, 5]),
+    random=_random_visits,
+    right=_counting(lambda n, action, power: 1 / n[action] ** power),
     mistakes={
         "Count this visit before you divide: 1 / 0 is infinite.": _counting(
             lambda n, action, power: 1 / (n[action] - 1) ** power
@@ -146,6 +197,8 @@ check_counting_q = Check(
             lambda n, action, power: 1 / n.sum() ** power
         ),
         "Raise the count to `power`.": _counting(lambda n, action, power: 1 / n[action]),
-        "The count stays at 1. Store it back in `memory`.": _counting(lambda *_: 1),
+        "The learning rate stays at 1. Is the count stored in `memory`, and used?": _counting(
+            lambda *_: 1
+        ),
     },
 )

@@ -1,22 +1,21 @@
 """The checks of lesson 03."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor, nn
 
 from rlcourse.algorithms.batch import Batch, value_of
-from rlcourse.exercises.cases import Case, call, equals
+from rlcourse.exercises.batches import layer, loss_and_gradient, random_case
+from rlcourse.exercises.cases import Case, Unfit, equals, must_be, show, tenths
 from rlcourse.exercises.checks import Check
 
 
 def _layer(inputs: int, outputs: int, weight: float, bias: bool = False) -> nn.Linear:
-    with torch.random.fork_rng(devices=[]):  # a check must not use up the lesson's random numbers
-        layer = nn.Linear(inputs, outputs, bias=bias)
-    for weights in layer.parameters():
-        nn.init.constant_(weights, weight)
-    return layer
+    return layer(np.full((outputs, inputs), weight), [weight] * outputs if bias else None)
 
 
 def _batch(state: int, reward: float, next_state: int, terminated: int, truncated: int) -> Batch:
@@ -25,17 +24,28 @@ def _batch(state: int, reward: float, next_state: int, terminated: int, truncate
     return Batch(here, torch.tensor([2]), paid, there, *ends)
 
 
+def _one_number(loss: Any) -> Any:
+    return loss.squeeze() if isinstance(loss, Tensor) else loss
+
+
+def _random_loss(rng: Generator) -> Case:
+    def run(loss: Callable, net: nn.Linear, _: Any, batch: Batch, gamma: float) -> Any:
+        return loss_and_gradient(loss(net, batch, gamma=gamma), net)
+
+    return random_case(rng, 1, "the loss and its gradient for each entry of Q", run)
+
+
 def _loss_of(batch: Batch, which: str, gives: float) -> Case:
     return Case(
         f"With every weight at 0.5 and γ = 0.8, the loss for {which}",
-        lambda loss: loss(_layer(16, 4, 0.5), batch, 0.8),
+        lambda loss: _one_number(loss(_layer(16, 4, 0.5), batch, gamma=0.8)),
         gives,
     )
 
 
 def _states_with_a_gradient(loss: Callable) -> Tensor:
-    layer = _layer(16, 4, 0.5)
-    (gradient,) = torch.autograd.grad(loss(layer, _batch(13, 0, 14, 0, 0), 0.8), layer.weight)
+    net = _layer(16, 4, 0.5)
+    (gradient,) = torch.autograd.grad(loss(net, _batch(13, 0, 14, 0, 0), 0.8), net.weight)
     return gradient.any(dim=0).nonzero().flatten()
 
 
@@ -57,6 +67,8 @@ check_mended_loss = Check(
     _loss_of(_batch(14, 2, 15, 1, 0), "a step from state 14 to 15 that pays 2", gives=2.25),
     _loss_of(_batch(8, 0, 9, 0, 1), "a step from 8 to 9 as time runs out", gives=0.01),
     Case("After a step from 13 to 14, the states with a gradient", _states_with_a_gradient, [13]),
+    random=_random_loss,
+    right=_loss(lambda b, future: b.reward + (1 - b.terminated) * future),
     mistakes={
         "The bug is still there. What target would the table use for this step?": _loss(
             lambda b, future: b.reward + future
@@ -98,6 +110,20 @@ def _descent(steps: int, bias: bool, gives: list[float]) -> Case:
     return Case(f"After {steps} step(s) of lr 0.1 on the loss {loss}, the weights", run, gives)
 
 
+def _random_descent(rng: Generator) -> Case:
+    first, second = [(tenths(rng, -1, 1, (n, 2)), tenths(rng, -1, 1, n)) for n in (2, 1)]
+    lr, steps = tenths(rng, 0.1, 0.4) / 10, int(rng.integers(1, 4))
+
+    def run(descend: Callable) -> list[Tensor]:
+        net = nn.Sequential(layer(*first), layer(*second))
+        for _ in range(steps):
+            descend(net, ((net(torch.tensor([1.0, -2.0])) - 3) ** 2).sum(), lr)
+        return list(net.parameters())
+
+    label = f"After {steps} step(s) of lr {lr:g} for two layers from `{show([*first, *second])}`"
+    return Case(f"{label}, the weights", run, within=1e-4)
+
+
 def _optimiser(sign: int = -1, clear: bool = True, count: int | None = None) -> Callable:
     def descend(net: nn.Module, loss: Tensor, lr: float) -> None:
         if clear:
@@ -114,10 +140,14 @@ check_descend = Check(
     _descent(1, bias=False, gives=[0.8]),
     _descent(2, bias=False, gives=[0.64]),
     _descent(1, bias=True, gives=[0.6, 0.6]),
+    random=_random_descent,
+    right=_optimiser(),
     mistakes={
         "That goes uphill. Subtract the gradient.": _optimiser(sign=1),
         "`backward` adds to the old gradient. Clear it each time.": _optimiser(clear=False),
-        "Update everything in `net.parameters()`, the bias too.": _optimiser(count=1),
+        "Only the first weights moved. Update everything in `net.parameters()`.": _optimiser(
+            count=1
+        ),
         "Nothing moved. `w = w - ...` makes a new tensor; `w -= ...` changes the network's.": (
             _optimiser(count=0)
         ),
@@ -136,19 +166,35 @@ def _baird(period: int, updates: int, alpha: float = 0.01) -> np.ndarray:
     return w
 
 
+def _as_tensor(function: Callable) -> Callable:
+    return lambda period, updates: torch.tensor(function(period, updates)).float()
+
+
+def _frozen_case(period: int, updates: int) -> Case:
+    def run(baird_frozen: Callable) -> Tensor:
+        weights = must_be(Tensor, baird_frozen(period, updates))
+        if weights is not None and weights.dtype != torch.float32:
+            raise Unfit("The weights must be float32, as `START` and `FEATURES` are.")
+        return weights
+
+    return Case(f"`{{name}}({period}, {updates})`", run, _baird(period, updates), within=2e-4)
+
+
 check_baird_frozen = Check(
-    *(call(*case, gives=_baird(*case), within=1e-3) for case in [(1, 30), (10, 30), (25, 60)]),
+    *(_frozen_case(*case) for case in [(1, 30), (10, 30), (25, 60)]),
+    random=lambda rng: _frozen_case(*rng.integers(1, [9, 16]).tolist()),
+    right=_as_tensor(_baird),
     mistakes={
-        "Your copy moves with the weights. Use `.clone()`, and only once in each period.": (
+        "Your copy moves with the weights. Use `.clone()`, once in each period.": _as_tensor(
             lambda period, updates: _baird(1, updates)
         ),
-        "The copy is never renewed. Take it again every `period` updates.": (
+        "The copy is never renewed. Take it again every `period` updates.": _as_tensor(
             lambda period, updates: _baird(updates, updates)
         ),
-        "α is 0.01, so the SGD step is half of that.": (
+        "α is 0.01, so the SGD step is half of that.": _as_tensor(
             lambda period, updates: _baird(period, updates, alpha=0.02)
         ),
-        "Take the mean over the seven states, not the sum.": (
+        "Take the mean over the seven states, not the sum.": _as_tensor(
             lambda period, updates: _baird(period, updates, alpha=0.07)
         ),
     },

@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from rlcourse.algorithms.exploration import pick
 from rlcourse.algorithms.q_learning import q_learning, td_target
 from rlcourse.algorithms.step import Step, Table
-from rlcourse.exercises.cases import Case
+from rlcourse.exercises.cases import Case, Unfit, must_be, show, tenths
 from rlcourse.exercises.checks import Check
 
 
@@ -20,6 +21,23 @@ def _landing_in(*states: int) -> list[Step]:
 
 def _arrivals(outcomes: list[Step]) -> Counter[int]:
     return Counter(step.next_state for step in outcomes)
+
+
+def _random_outcomes(rng: Generator) -> list[Step]:
+    def outcome() -> Step:
+        ends = (rng.random(2) < 0.25).tolist()
+        return Step(1, 0, float(rng.integers(-1, 3)), int(rng.integers(4)), *ends)
+
+    return [outcome() for _ in range(rng.integers(1, 8))]
+
+
+def _shown(steps: list[Step]) -> str:
+    return f"`{', '.join(str(tuple(step)) for step in steps)}`"
+
+
+def _random_chances(rng: Generator) -> Case:
+    outcomes = _random_outcomes(rng)
+    return Case(f"For the steps {_shown(outcomes)}, the result", lambda f: f(list(outcomes)))
 
 
 check_chances = Check(
@@ -33,6 +51,8 @@ check_chances = Check(
         lambda chances: chances(_landing_in(7)),
         gives={7: 1.0},
     ),
+    random=_random_chances,
+    right=lambda steps: {state: n / len(steps) for state, n in _arrivals(steps).items()},
     mistakes={
         "Those are counts. Divide each by the number of outcomes.": _arrivals,
         "Divide by the number of outcomes, not by the number of different states.": lambda steps: {
@@ -52,6 +72,12 @@ def _target_case(label: str, outcomes: list[Step], gives: float) -> Case:
     return Case(f"With γ = 0.9 and {label}, the result", run, gives)
 
 
+def _random_target(rng: Generator) -> Case:
+    outcomes, q, gamma = _random_outcomes(rng), tenths(rng, -5, 5, (4, 3)), tenths(rng, 0.1, 1)
+    label = f"With γ = {gamma}, `q = {show(q)}` and the steps {_shown(outcomes)}, the result"
+    return Case(label, lambda expected_target: expected_target(list(outcomes), q.copy(), gamma))
+
+
 _GOOD, _BAD = Step(0, 0, 1.0, 1, False), Step(0, 0, 0.0, 2, False)
 
 check_expected_target = Check(
@@ -65,6 +91,10 @@ check_expected_target = Check(
         "one outcome that pays 1, leads to Q-values (5, 2) and is truncated",
         [_GOOD._replace(truncated=True)],
         5.5,
+    ),
+    random=_random_target,
+    right=lambda steps, q, gamma: np.mean(
+        [td_target(s, max(q[s.next_state]), gamma) for s in steps]
     ),
     mistakes={
         "That is the sum of the targets. Take their mean.": lambda steps, q, gamma: sum(
@@ -87,14 +117,39 @@ check_expected_target = Check(
 )
 
 
+def _draws(outcomes: list[Step], model: Callable[..., Step], count: int) -> Counter[int]:
+    """How often each next state is drawn."""
+    rng, given = np.random.default_rng(0), list(outcomes)
+    drawn = [model(given, rng) for _ in range(count)]
+    if isinstance(drawn[0], np.ndarray):
+        raise Unfit(
+            "Your model returned a row of numbers, not a `Step`. `rng.choice` does that: it first "
+            "turns a list of steps into one array. Draw an index instead, and look it up."
+        )
+    if must_be(Step, drawn[0]) is None:
+        raise Unfit("Your model returned `None`. Is a `return` missing?")
+    if given != outcomes:
+        raise Unfit("Your model changed the list of outcomes, which is the agent's memory.")
+    return _arrivals(drawn)
+
+
 def _ever_drawn(count: int, model: Callable[..., Step]) -> list[int]:
-    outcomes, rng = _landing_in(*range(count)), np.random.default_rng(0)
-    return sorted({model(outcomes, rng).next_state for _ in range(500)})
+    return sorted(_draws(_landing_in(*range(count)), model, 500))
 
 
 def _share_of_ones(model: Callable[..., Step]) -> float:
-    outcomes, rng = _landing_in(*[0] * 20, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0), np.random.default_rng(0)
-    return sum(model(outcomes, rng).next_state for _ in range(2000)) / 2000
+    return _draws(_landing_in(*[0] * 20, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0), model, 4000)[1] / 4000
+
+
+def _shares(count: int, model: Callable[..., Step]) -> list[float]:
+    drawn = _draws(_landing_in(*range(count)), model, 8000)
+    return [round(drawn[i] / 8000, 2) for i in range(count)]
+
+
+def _random_window(rng: Generator) -> Case:
+    count = int(rng.integers(1, 24))
+    label = f"Of {count} outcomes, numbered from 0, the ones that get drawn"
+    return Case(label, partial(_ever_drawn, count))
 
 
 check_recent_outcome = Check(
@@ -110,6 +165,10 @@ check_recent_outcome = Check(
         gives=0.7,
         within=0.05,
     ),
+    Case("Each of 4 outcomes' share of the draws", partial(_shares, 4), [0.25] * 4, 0.035),
+    Case("Each of 12 outcomes' share", partial(_shares, 12), [0, 0] + [0.1] * 10, 0.025),
+    random=_random_window,
+    right=lambda steps, rng: steps[-1 - pick(min(len(steps), 10), rng)],
     mistakes={
         "Those are the oldest ten. New outcomes go on the end of the list.": (
             lambda steps, rng: steps[pick(min(len(steps), 10), rng)]
@@ -126,7 +185,7 @@ def _values_after(walk: list[Step], planning_steps: int, rule: Callable[..., Non
     q = np.zeros((walk[-1].next_state + 1, 1))
     memory: tuple[dict, dict] = {}, defaultdict(set)
     for step in walk:
-        rule(q, step, memory, planning_steps, 0.5)
+        rule(q, step, memory=memory, planning_steps=planning_steps, gamma=0.5)
     return q[:, 0]
 
 
@@ -142,21 +201,47 @@ _TWO_WAYS_IN = [
 ]
 
 
-def _sweeps_wrongly(fault: str, q: Table, step: Step, memory: Any, n: int, gamma: float) -> None:
+def _random_sweeping(rng: Generator) -> Case:
+    """A firm world, and a table that is wrong everywhere, so that many steps wait in the queue."""
+    table, lands = rng.normal(size=(4, 2)).round(3), rng.integers(4, size=(4, 2)).tolist()
+    pays, ends = rng.normal(size=(4, 2)).round(3).tolist(), (rng.random((4, 2)) < 0.2).tolist()
+    pairs = rng.integers([4, 2], size=(10, 2)).tolist()
+    walk = [Step(s, a, pays[s][a], lands[s][a], ends[s][a]) for s, a in pairs]
+    settings = {"planning_steps": int(rng.integers(1, 5)), "gamma": tenths(rng, 0.6, 0.9)}
+
+    def run(rule: Callable[..., None]) -> Table:
+        q, memory = table.copy(), (dict[Step, float](), defaultdict[int, set](set))
+        for step in walk:
+            rule(q, step, memory=memory, **settings)
+        return q
+
+    return Case(
+        f"With `{settings}`, after the steps {_shown(walk)}, the table `{show(table)}`", run
+    )
+
+
+def _sweeps(
+    fault: str, q: Table, step: Step, memory: Any, planning_steps: int, gamma: float
+) -> None:
+    """Prioritized sweeping, with one fault or none."""
     queue, arrivals = memory
     arrivals[step.next_state].add(step)
-    waiting = [step]
-    for _ in range(1000 if fault == "no limit" else n):
-        for each in waiting:
+
+    def offer(steps: Any) -> None:
+        for each in steps:
             error = td_target(each, max(q[each.next_state]), gamma) - q[each.state, each.action]
-            if error:
+            if abs(error) > 1e-4:
                 queue[each] = abs(error)
+
+    offer([step])
+    for _ in range(1000 if fault == "no limit" else planning_steps):
         if queue or fault == "empty queue":
             urgent = (min if fault == "smallest first" else max)(queue, key=queue.get)
+            urgent = next(iter(queue)) if fault == "oldest first" else urgent
             if fault != "never removed":
                 del queue[urgent]
             q_learning(q, urgent, 1.0, gamma)
-            waiting = list(arrivals[urgent.next_state if fault == "forwards" else urgent.state])
+            offer(arrivals[urgent.next_state if fault == "forwards" else urgent.state])
 
 
 check_prioritized_sweeping = Check(
@@ -177,12 +262,15 @@ check_prioritized_sweeping = Check(
         gives=[0, 4, 0, 4, 8, 0],
     ),
     Case("After one step that pays 1 and terminates, `len(queue)`", _left_waiting, gives=0),
+    random=_random_sweeping,
+    right=partial(_sweeps, ""),
     mistakes={
-        advice: partial(_sweeps_wrongly, fault)
+        advice: partial(_sweeps, fault)
         for fault, advice in {
             "empty queue": "The queue can run dry. Stop early when it does.",
             "no limit": "Make at most `planning_steps` updates for each real step.",
             "smallest first": "Take the step with the highest priority first.",
+            "oldest first": "That takes the step that has waited longest. Go by priority.",
             "never removed": "Take a step out of the queue when you learn from it.",
             "forwards": "Look backwards: offer the steps that arrive in the step's own `state`.",
         }.items()

@@ -5,13 +5,15 @@ from functools import partial
 from typing import Any
 
 import torch
+from numpy.random import Generator
 from torch import Tensor
 
 from rlcourse.algorithms.batch import Batch, value_of
 from rlcourse.algorithms.dqn import double_target
 from rlcourse.algorithms.step import Step
 from rlcourse.exact.solver import solve
-from rlcourse.exercises.cases import Case, call, equals
+from rlcourse.exercises.batches import random_targets
+from rlcourse.exercises.cases import Case, call, equals, tenths
 from rlcourse.exercises.checks import Check
 from rlcourse.worlds.tables import TableEnv
 
@@ -33,7 +35,10 @@ check_expected_highest = Check(
     call(1, gives=3.5),
     call(2, gives=161 / 36),
     call(3, gives=119 / 24),
-    call(200, gives=6),
+    call(4, gives=6797 / 1296),
+    call(11, gives=6 - 53_201_625 / 6**11),
+    random=lambda rng: call(int(rng.integers(1, 6))),
+    right=lambda n: 6 - sum((k / 6) ** n for k in range(6)),
     mistakes={
         "That is the highest of the expected values, not the expected highest.": lambda n: 3.5,
         "`(k/6)**n` is the chance of at most k. Take away the chance of at most k - 1.": (
@@ -75,6 +80,8 @@ def _target_from(next_value: Callable[[Tensor, Tensor], Tensor], masked: bool = 
 check_cautious_target = Check(
     _target_case([[2, 6, 4], [2, 1, 0]], [[8, 3, 5], [4, 9, 0]], [0, 0], gives=[2.5, 2]),
     _target_case([[2, 6], [-4, -2]], [[8, 3], [-1, -6]], [1, 0], gives=[1, -2]),
+    random=random_targets,
+    right=_target_from(lambda a, b: value_of(a.argmax(1), a.minimum(b))),
     mistakes={
         "That is Double DQN. Use the online network's value too, when it is lower.": double_target,
         "Both networks must judge the same action: the one that the online network chooses.": (
@@ -90,12 +97,27 @@ check_cautious_target = Check(
 )
 
 
-def _world_case(steps: list[Step], gives: list) -> Case:
+def _world_case(steps: list[Step], gives: Any = None, size: Any = (2, 2)) -> Case:
     def q_star(world_of: Callable[..., Any]) -> Any:
-        return solve(TableEnv(world_of(list(steps), 2, 2)), gamma=0.5).q
+        return solve(TableEnv(world_of(list(steps), *size)), gamma=0.5).q
 
-    shown = ", ".join(str(tuple(step)[:5]) for step in steps)
-    return Case(f"With 2 states, 2 actions, γ = 0.5 and the steps `{shown}`, Q*", q_star, gives)
+    shown = ", ".join(str(tuple(step)) for step in steps)
+    return Case(
+        f"With {size[0]} states, {size[1]} actions, γ = 0.5 and the steps `{shown}`, Q*",
+        q_star,
+        gives,
+    )
+
+
+def _random_world(rng: Generator) -> Case:
+    states, actions = rng.integers(2, 5, 2).tolist()
+
+    def step() -> Step:
+        here, action, there = rng.integers([states, actions, states]).tolist()
+        return Step(here, action, tenths(rng, -0.1, 0.2), there, *(rng.random(2) < 0.3).tolist())
+
+    steps = [step() for _ in range(rng.integers(3, 10))]
+    return _world_case(steps + steps[:2], size=(states, actions))
 
 
 def _world(
@@ -127,6 +149,8 @@ check_world_of = Check(
         ],
         gives=[[0, 3], [4, 0]],
     ),
+    random=_random_world,
+    right=_world,
     mistakes={
         "You kept only the last outcome of each pair. Keep them all.": (
             partial(_world, keep=slice(-1, None))

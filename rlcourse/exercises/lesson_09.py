@@ -6,11 +6,17 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 import torch
+from gymnasium.envs.classic_control import AcrobotEnv
+from numpy.random import Generator
 from torch import Tensor
 
 from rlcourse.algorithms.batch import Batch, value_of
-from rlcourse.exercises.cases import Between, Case
+from rlcourse.exercises.batches import loss_and_gradient, random_case
+from rlcourse.exercises.cases import Between, Case, Unfit
 from rlcourse.exercises.checks import Check
+from rlcourse.runs import Runs
+from rlcourse.worlds.making import layers
+from rlcourse.worlds.model import TRANSPARENT
 from rlcourse.worlds.tables import TableEnv
 
 
@@ -38,8 +44,21 @@ def _loss_with(bug: str) -> Callable[..., Tensor]:
     return loss
 
 
+def _random_loss(rng: Generator) -> Case:
+    def run(
+        loss: Callable[..., Tensor], online: Any, frozen: Any, batch: Batch, gamma: float
+    ) -> Any:
+        return loss_and_gradient(loss(online, frozen=frozen, batch=batch, gamma=gamma), online)
+
+    return random_case(
+        rng, int(rng.integers(2, 6)), "the loss and its gradient for each entry of Q", run
+    )
+
+
 check_mended = Check(
     Case("On a batch of three steps, the loss", _loss_on_three_steps, (16 + 4 + 25) / 3, 1e-4),
+    random=_random_loss,
+    right=_loss_with("no bug"),
     mistakes={
         "One bug is left: `q[:, actions]` gives every row every action.": _loss_with("gather"),
         "One bug is left: the next value is not discounted.": _loss_with("gamma"),
@@ -49,7 +68,9 @@ check_mended = Check(
 
 
 class _Echo(gym.Env):
-    """Stands in for the lander. It shows the action that reached it, and ends on the fifth."""
+    """Stands in for the lander. It shows the action that reached it. The fifth step terminates, and
+    any other odd one is truncated.
+    """
 
     def __init__(self) -> None:
         self.observation_space = gym.spaces.Box(0, 9, shape=(2,))
@@ -61,7 +82,14 @@ class _Echo(gym.Env):
 
     def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict]:
         self.time += 1
-        return np.array([self.time, action], np.float32), 0.5, self.time == 5, False, {}
+        ends = self.time == 5
+        return (
+            np.array([self.time, action], np.float32),
+            self.time / 10,
+            ends,
+            self.time % 2 == 1 and not ends,
+            {"time": self.time},
+        )
 
 
 def _flight(wrapper: Any) -> list[tuple]:
@@ -70,11 +98,29 @@ def _flight(wrapper: Any) -> list[tuple]:
     return [env.step(action) for action in (1, 0, 1, 1, 0)]
 
 
+def _random_flights(rng: Generator) -> Case:
+    tank, flights = int(rng.integers(1, 6)), (rng.random((2, 5)) < 0.7).astype(int).tolist()
+
+    def run(wrapper: Any) -> list[tuple]:
+        env, steps = wrapper(_Echo(), tank=tank), []
+        for actions in flights:
+            env.reset()
+            steps += [env.step(action) for action in actions]
+        return steps
+
+    label = f"Where a world shows (time, action), with a tank of {tank} and actions {flights}, the steps"
+    return Case(label, run)
+
+
 def _tank_with(bug: str) -> type:
     class Tank(gym.Wrapper):
         def __init__(self, env: gym.Env, tank: int) -> None:
             super().__init__(env)
-            self.tank = self.fuel = tank
+            self.tank = tank
+
+        def reset(self, **options: Any) -> Any:
+            self.fuel = self.tank
+            return self.env.reset(**options)
 
         def step(self, action: int) -> tuple:
             burn = action if self.fuel > 0 or bug == "overdrawn" else 0
@@ -103,6 +149,8 @@ check_limited_fuel = Check(
         lambda wrapper: _flight(wrapper)[-1][1:4],
         [0.5, True, False],
     ),
+    random=_random_flights,
+    right=_tank_with("no bug"),
     mistakes={
         "The engine fires on an empty tank. Pass on action 0 instead.": _tank_with("free"),
         "Look in the tank before you fire: it must not go below 0.": _tank_with("overdrawn"),
@@ -115,7 +163,12 @@ check_limited_fuel = Check(
 
 
 def _outcomes(env: Any) -> list:
-    return env.unwrapped.P[0][0]
+    world = getattr(env, "unwrapped", env)
+    if not isinstance(world, TableEnv):
+        raise Unfit("Make the world with `rl.TableEnv(P)`.")
+    if world.action_space != gym.spaces.Discrete(1) or world.initial_state_distrib[0] != 1:
+        raise Unfit("Keep it to one action, in state 0.")
+    return [outcome for outcome in world.P[0][0] if outcome[0] > 0]
 
 
 def _mean_to_median(env: Any) -> float:
@@ -126,35 +179,46 @@ def _mean_to_median(env: Any) -> float:
     return abs(mean - np.clip(mean, medians.min(), medians.max()))
 
 
-def _paying(*rewards: float, ends: bool = True) -> TableEnv:
-    return TableEnv({0: {0: [(1 / len(rewards), 0, reward, ends) for reward in rewards]}})
-
-
 check_lottery = Check(
-    Case("Whether this is a world made by `rl.TableEnv`", lambda e: isinstance(e, gym.Env), True),
     Case(
         "Whether every outcome ends the episode",
         lambda env: all(o[3] for o in _outcomes(env)),
         True,
+        advice="Keep it to one step: set `terminated` to True.",
     ),
     Case(
         "The number of different rewards",
         lambda env: len({outcome[2] for outcome in _outcomes(env)}),
         Between(2),
+        advice="With a certain reward, both losses are smallest at that reward.",
     ),
-    Case("The gap between what the two losses learn", _mean_to_median, Between(0.5)),
-    mistakes={
-        "Keep it to one step: set `terminated` to True.": _paying(0, 0, 3, ends=False),
-        "With a certain reward, both losses are smallest at that reward.": _paying(1),
-        "Make it more lopsided: usually nothing, and now and then a large prize.": _paying(0, 2),
-    },
+    Case(
+        "The gap between what the two losses learn",
+        lambda env: round(_mean_to_median(env), 9),
+        Between(0.5),
+        advice="Make it more lopsided: usually nothing, and now and then a large prize.",
+    ),
 )
 
 
+def _seeds_on_acrobot(runs: Any) -> int:
+    if not isinstance(runs, Runs):
+        raise Unfit("Set `acrobot` to what `rl.train` returns.")
+    env = runs.plan.env
+    if type(env.unwrapped) is not AcrobotEnv:
+        raise Unfit(f'These runs are on {type(env.unwrapped).__name__}. Train on "Acrobot-v1".')
+    if (
+        any(type(x) not in TRANSPARENT for x in layers(env)[:-1])
+        or runs.plan.settings["max_steps"] != 500
+    ):
+        raise Unfit(
+            'Train on "Acrobot-v1" as it is: a wrapper or `max_steps` would change the score.'
+        )
+    return len(runs.seeds)
+
+
 check_capstone = Check(
-    Case("Whether this is what `rl.train` returned", lambda runs: hasattr(runs, "agents"), True),
-    Case("The environment", lambda runs: runs.plan.env.unwrapped.spec.id, "Acrobot-v1"),
-    Case("The number of different seeds", lambda runs: len(set(runs.seeds)), Between(8)),
+    Case("The number of seeds", _seeds_on_acrobot, Between(8)),
     Case("The most steps that a seed took", lambda runs: runs.steps.max(), Between(1, 40_000)),
     Case(
         "The percentage of seeds whose greedy return, over 100 episodes, averages -100 or better",
