@@ -18,6 +18,5 @@ dependencies:
   - pip
   - pip:
       - gymnasium==1.4.0 # conda-forge solves to 1.2, which has no Taxi-v4
-      - jupyterlab-deck==0.2.0
       - pygame-ce==2.5.9
       - -e .

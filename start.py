@@ -28,12 +28,14 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 INSTALLED = VENV / "rlcourse-installed"  # holds the fingerprint of the last finished set-up
 UNFINISHED = VENV / "rlcourse-unfinished"  # exists from making .venv until it is complete
+EXTENSION = "rlcourse/views/extension/**/*.*"  # copied into .venv, unlike the rest of the package
 TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 
 
 def fingerprint() -> str:  # a SyntaxError here means Python 2: the course needs Python 3.11+
-    """What an installation depends on: the dependency lists, and where the clone lies."""
-    inputs = REQUIREMENTS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
+    """What an installation depends on: the files that it reads, and where the clone lies."""
+    files = [REQUIREMENTS, ROOT / "pyproject.toml", *sorted(ROOT.glob(EXTENSION))]
+    inputs = b"".join(file.read_bytes() for file in files) + bytes(ROOT)
     return hashlib.sha256(inputs).hexdigest()
 
 

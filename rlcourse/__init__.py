@@ -6,6 +6,10 @@ Names load on first use, so a lesson pays for torch or numba only if it needs th
 from importlib import import_module
 from typing import Any
 
+from rlcourse import interrupts
+
+interrupts.guard_cells()
+
 _NAMES_IN = {
     "algorithms.step": ["Step"],
     "algorithms.settings": ["decay", "defaults"],
@@ -44,7 +48,8 @@ __all__ = sorted(_HOME_OF)
 def __getattr__(name: str) -> Any:
     if name not in _HOME_OF:
         raise AttributeError(f"module 'rlcourse' has no attribute {name!r}")
-    return getattr(import_module(f"rlcourse.{_HOME_OF[name]}"), name)
+    with interrupts.interruptible():
+        return getattr(import_module(f"rlcourse.{_HOME_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

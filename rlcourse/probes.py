@@ -11,6 +11,8 @@ import numpy as np
 from rlcourse.engine.plan import Plan, make_plan
 from rlcourse.engine.seeds import seed_list
 from rlcourse.exact.solver import solve
+from rlcourse.inspection.versions import newest
+from rlcourse.interrupts import interruptible
 from rlcourse.training import train_plan
 from rlcourse.views.progress import reporting
 from rlcourse.worlds.tiny import GAMMA, PROBES, Probe
@@ -23,6 +25,7 @@ QUICK = {"gamma": GAMMA, "epsilon": 1.0, "warmup": 32, "batch_size": 32, "train_
 STEPS = 800
 
 
+@interruptible()
 def probe(
     algorithm: Callable[..., Any], seeds: int | Sequence[int] = 3, **settings: Any
 ) -> "Diagnosis":
@@ -32,7 +35,8 @@ def probe(
     unless you give them, steps, epsilon, warmup, batch_size and train_every.
     """
     chosen, findings = seed_list(seeds), {}
-    plans = [_plan(algorithm, each, settings) for each in PROBES]
+    settings = {name: newest(value) for name, value in settings.items()}
+    plans = [_plan(newest(algorithm), each, settings) for each in PROBES]
     with reporting(f"Probing {plans[0].algorithm.__name__}") as report:
         for part, (each, plan) in enumerate(zip(PROBES, plans, strict=True)):
             agents = train_plan(plan, chosen, report, part, len(plans)).agents
@@ -40,7 +44,11 @@ def probe(
             # One state at a time, as when acting: a network that mixes up rows gives itself away.
             tables = [[agent.q_values(state) for state in range(len(exact))] for agent in agents]
             findings[each.name] = Finding(each, np.median(tables, axis=0), exact)
-    return Diagnosis(findings)
+    code = {
+        x: y for x, y in plans[0].settings.items() if x in ("target", "network") or x in settings
+    }
+    parts = ", ".join(f"{name}={getattr(value, '__name__', value)}" for name, value in code.items())
+    return Diagnosis(findings, plans[0].algorithm.__name__ + (f" with {parts}" if parts else ""))
 
 
 def _plan(algorithm: Callable[..., Any], probe: Probe, settings: dict[str, Any]) -> Plan:
@@ -89,6 +97,7 @@ class Diagnosis:
     """Each probe's finding, by name and in order. It prints as a table with advice."""
 
     findings: dict[str, Finding]
+    tested: str
 
     @property
     def failed(self) -> list[str]:
@@ -105,7 +114,8 @@ class Diagnosis:
         return f'Start with "{first}", the first to fail. {self.findings[first].cause}'
 
     def __repr__(self) -> str:
-        lines = [f"{'':6}{'probe':24}{f'Q* at gamma {GAMMA}':28}learned"]
+        lines = [textwrap.fill(f"Tested {self.tested}.", 84), ""]
+        lines += [f"{'':6}{'probe':24}{f'Q* at gamma {GAMMA}':28}learned"]
         for name, finding in self.findings.items():
             verdict = "ok" if finding.passed else "FAIL"
             lines.append(f"{verdict:6}{name:24}{_row(finding.exact):28}{_row(finding.learned)}")

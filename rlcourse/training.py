@@ -13,6 +13,8 @@ from rlcourse.engine.job import Job
 from rlcourse.engine.plan import Plan, make_plan
 from rlcourse.engine.seeds import seed_list
 from rlcourse.engine.world import World
+from rlcourse.inspection.versions import is_replaced, newest, unedited
+from rlcourse.interrupts import interruptible
 from rlcourse.runs import Runs
 from rlcourse.views.plots import plot_sweep
 from rlcourse.views.progress import Report, reporting
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 MAX_COMBINATIONS = 10_000
 
 
+@interruptible()
 def train(
     algorithm: Callable[..., Any], env: EnvLike, seeds: int | Sequence[int] = 10, **settings: Any
 ) -> Runs:
@@ -41,6 +44,12 @@ def train(
 
 def train_plan(plan: Plan, seeds: list[int], report: Report, part: int = 0, parts: int = 1) -> Runs:
     """Train one of a job's equal parts. All but the last put the learner's variables back."""
+    for code in plan.algorithm, *plan.settings.values():
+        if is_replaced(code) and not unedited(code, newest(code)):
+            report.note(
+                f"This trains an older `{code.__name__}` than the one in your cell. To train the "
+                "newest, first run again the cell that stored it, as in a dict of settings."
+            )
     job = Job(plan, seeds, partial(report.progress, part, parts), report.note)
     # Imported here so that tables never load torch, and networks never load numba.
     if plan.has_network:
@@ -61,6 +70,7 @@ def train_plan(plan: Plan, seeds: list[int], report: Report, part: int = 0, part
     return runs
 
 
+@interruptible()
 def sweep(
     algorithm: Callable[..., Any],
     env: EnvLike,

@@ -21,7 +21,6 @@ TAGS = {"setup", "paste", "lab", "claim", "exercise", "slow", "solution", "quiz"
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-    **slides.STYLE,
 }
 # A relative link to anything but a notebook. Solutions link to each other, one folder down.
 LINK_TO_FILE = re.compile(r"\]\((?=[\w./-]+\.(?:md|png|svg|gif)[)#])")

@@ -1,50 +1,28 @@
-"""Slide breaks and slide styling, for jupyterlab-deck."""
+"""Where a lesson's slides break. The deck adds a break wherever a slide would not fit."""
 
 import re
 
 from nbformat import NotebookNode
 
-from tools.lessons import tagged
+from tools.lessons import LessonError, mention, tagged
 
-# jupyterlab-deck applies CSS from a notebook's metadata, so a lecturer has nothing to set up.
-# The first rule removes the blank space after the last cell, which scrolls slides out of sight.
-_PRESENTING = "body[data-jp-deck-mode='presenting'] &"
-# It folds away until it is clicked, which leaves room for the figure and what is said about it.
-# A cell that shows a check's verdict is an exercise, and keeps its code in sight.
-_PLOTTING_CODE = (
-    ".jp-CodeCell:has(.jp-RenderedImage):not(:has(.mathjax_ignore)) "
-    ".jp-InputArea-editor:not(:focus-within)"
-)
-STYLE = {
-    "@deathbeds/jupyterlab-fonts": {
-        "styles": {
-            ":root": {
-                f"{_PRESENTING} .jp-WindowedPanel-outer::after": {"display": "none !important"},
-                f"{_PRESENTING} .jp-MarkdownCell": {
-                    "--jp-content-font-size1": "22px",
-                    "--jp-content-line-height": "1.4",
-                },
-                f"{_PRESENTING} {_PLOTTING_CODE}": {
-                    "max-height": "76px",
-                    "mask-image": "linear-gradient(black 40%, transparent)",
-                },
-                f"{_PRESENTING} .jp-InputArea": {"--jp-code-font-size": "17px"},
-                f"{_PRESENTING} .jp-RenderedText": {"--jp-code-font-size": "17px"},
-                f"{_PRESENTING} .jp-RenderedHTML": {"--jp-content-font-size1": "18px"},
-            }
-        }
-    }
-}
+PREDICT, TRY_THIS = "**Predict.**", "**Try this.**"
 
 
 def mark(cells: list[NotebookNode]) -> None:
-    """Start a slide at each heading and `slide` tag, and give each lab one to itself."""
-    after_lab = False
+    """Start a slide at each heading, `slide` tag and lab, and after each prediction."""
+    after_lab = must_break = False
     for cell in cells:
         if tagged(cell, "claim", "navigation"):
             cell.metadata["slideshow"] = {"slide_type": "skip"}
             continue
-        heading = cell.cell_type == "markdown" and re.match(r"#{1,3} ", cell.source)
-        if heading or after_lab or tagged(cell, "slide", "lab"):
+        text = cell.source if cell.cell_type == "markdown" else ""
+        is_beside_lab = text.startswith(TRY_THIS) and after_lab
+        if TRY_THIS in text and not is_beside_lab:
+            raise LessonError(f"{TRY_THIS} opens the cell after a lab, unlike in {mention(cell)}.")
+        starts = (
+            must_break or after_lab or re.match(r"#{1,3} ", text) or tagged(cell, "slide", "lab")
+        )
+        if starts and not is_beside_lab:
             cell.metadata["slideshow"] = {"slide_type": "slide"}
-        after_lab = tagged(cell, "lab")
+        after_lab, must_break = tagged(cell, "lab"), is_beside_lab or PREDICT in text

@@ -15,10 +15,11 @@
 # **Click the cell below and press Shift+Enter.** That runs it and moves on. This one loads our tools: `rl` is the course's own small package, and `lesson_00` checks your exercises. Do the same with each cell as you reach it. The rest, including how to keep your work on Binder, is under [How to use this course](#How-to-use-this-course).
 
 # %% tags=["setup", "slide"]
+import rlcourse as rl  # first, so that Interrupt cannot break the slow imports below
+
 import matplotlib.pyplot as plt
 import numpy as np
 
-import rlcourse as rl
 from rlcourse.exercises import lesson_00
 
 SEED = 0  # all the luck in this lesson comes from this number

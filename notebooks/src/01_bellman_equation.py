@@ -13,11 +13,12 @@
 # - explain why the best first move is LEFT.
 
 # %% tags=["setup", "slide"]
+import rlcourse as rl  # first, so that Interrupt cannot break the slow imports below
+
 import gymnasium as gym
 import matplotlib.pyplot as plt
 import numpy as np
 
-import rlcourse as rl
 from rlcourse.exercises import lesson_01
 
 SEED = 0
@@ -211,7 +212,7 @@ rl.bellman_lab(optimal_sweep, gamma=0.9, slip=0).run(2)
 # **Try this.**
 #
 # 1. Press **Step** until the two maps agree. Then press **Play**, raise the speed a little, click the start, and drag the slip chance to 0.667, the real lake. Watch the arrows turn their backs on the holes. Go on to 1. Why is ice that *always* slips better than ice that usually does?
-# 2. Tick **paint holes** and click state 14, to cut off the star. The old values drain away. Now click it again to mend the ice, drag $\gamma$ to 1, let the values settle, and cut the star off once more. What keeps them up? (Reset clears them.)
+# 2. Tick **paint holes** and click state 14, to cut off the star. The old values drain away. Now click it again to mend the ice, drag $\gamma$ to 1, let the values settle, and cut the star off once more. What keeps them up? (Reset clears them.) Then mend the ice, and put $\gamma$ back to 0.9.
 # 3. In the cell that defines `optimal_sweep`, change `max` to `mean`. Run that cell, press **Reset** and then **Play**. Which policy's values are these? Change it back and run the cell again before you go on.
 
 # %% [markdown]

@@ -14,12 +14,13 @@
 # - explain why **SARSA**, one line away, walks a different path.
 
 # %% tags=["setup", "slide"]
+import rlcourse as rl  # first, so that Interrupt cannot break the slow imports below
+
 import gymnasium as gym
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 
-import rlcourse as rl
 from rlcourse import Step
 from rlcourse.exercises import lesson_02
 

@@ -15,6 +15,8 @@
 # - explain how shared weights let an agent generalise, and how they can blow it up.
 
 # %% tags=["setup", "slide"]
+import rlcourse as rl  # first, so that Interrupt cannot break the slow imports below
+
 import gymnasium as gym
 import matplotlib.pyplot as plt
 import numpy as np
@@ -22,7 +24,6 @@ import torch
 from matplotlib.ticker import PercentFormatter
 from torch import nn
 
-import rlcourse as rl
 from rlcourse.exercises import lesson_03
 
 SEED = 0
@@ -628,7 +629,7 @@ lesson_03.check_gradient(gradient)
 # %% [markdown]
 # ### Exercise 3 (practice): be the optimiser
 #
-# There is no magic in `torch.optim.SGD`. Write a function that takes one step of gradient descent on `loss` without it. It should work for any network, and when it is called again and again.
+# There is no magic in `torch.optim.SGD`. Write a function that takes one step of gradient descent on `loss` without it. It should work for any network whose weights all affect the loss, and when it is called again and again.
 #
 # <details><summary>Hint</summary>
 #
@@ -667,7 +668,7 @@ lesson_03.check_descend(descend)
 
 # %% tags=["exercise"]
 def baird_frozen(period, updates):
-    """The eight weights after this many updates, with targets from a frozen copy."""
+    """A tensor of the eight weights after this many updates, with targets from a frozen copy."""
     ### BEGIN SOLUTION
     w = START.clone().requires_grad_()
     optimizer = torch.optim.SGD([w], lr=0.01 / 2)

@@ -13,10 +13,11 @@
 # - make an agent curious enough to notice that its world has changed.
 
 # %% tags=["setup", "slide"]
+import rlcourse as rl  # first, so that Interrupt cannot break the slow imports below
+
 import matplotlib.pyplot as plt
 import numpy as np
 
-import rlcourse as rl
 from rlcourse.algorithms.dyna import empty_memory
 from rlcourse.exercises import lesson_04
 from rlcourse.worlds.maze import BLOCKING, SHORTCUT

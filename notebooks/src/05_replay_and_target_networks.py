@@ -13,6 +13,8 @@
 # - measure what each part contributes, and say how far that measurement can be trusted.
 
 # %% tags=["setup", "slide"]
+import rlcourse as rl  # first, so that Interrupt cannot break the slow imports below
+
 import copy
 
 import gymnasium as gym
@@ -20,7 +22,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 import torch
 
-import rlcourse as rl
 from rlcourse.exercises import lesson_05
 
 SEED = 0

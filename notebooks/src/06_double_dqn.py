@@ -16,10 +16,11 @@
 # - say what Double DQN mends, and what it leaves broken.
 
 # %% tags=["setup", "slide"]
+import rlcourse as rl  # first, so that Interrupt cannot break the slow imports below
+
 import matplotlib.pyplot as plt
 import numpy as np
 
-import rlcourse as rl
 from rlcourse.exercises import lesson_06
 
 SEED = 0

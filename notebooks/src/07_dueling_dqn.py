@@ -13,12 +13,13 @@
 # - compare all four combinations of Double and Dueling, with intervals.
 
 # %% tags=["setup", "slide"]
+import rlcourse as rl  # first, so that Interrupt cannot break the slow imports below
+
 import matplotlib.pyplot as plt
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-import rlcourse as rl
 from rlcourse.exercises import lesson_07
 
 SEED = 0

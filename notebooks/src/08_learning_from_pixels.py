@@ -13,6 +13,8 @@
 # - say what it takes to go from this little game to Atari.
 
 # %% tags=["setup", "slide"]
+import rlcourse as rl  # first, so that Interrupt cannot break the slow imports below
+
 from collections import Counter
 
 import matplotlib.pyplot as plt
@@ -21,7 +23,6 @@ import torch
 from gymnasium.wrappers import FrameStackObservation
 from torch import nn
 
-import rlcourse as rl
 from rlcourse.exercises import lesson_08
 
 SEED = 0
@@ -42,7 +43,8 @@ rl.play(rl.Catch(), seed=SEED)
 #
 # 1. Play ten balls. Do you steer to where the ball *is*, or to where it is *going*?
 # 2. Press **Pause** in mid-fall, and show the screen to somebody who was not watching. Can they tell you where the ball will land?
-#
+
+# %% [markdown]
 # Here is everything the agent gets: one **frame**, 10 rows by 10 columns. Each pixel is a byte (numpy's `uint8`), from 0 for black to 255 for white. We pick the ball ourselves, and let it fall six rows. It starts in column 2 with a drift of −1, which is one column to the left each step, so on the way it bounces off the left wall.
 
 # %% tags=["setup"]

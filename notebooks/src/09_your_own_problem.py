@@ -11,6 +11,8 @@
 # - save an agent and its results, and take on a new problem alone.
 
 # %% tags=["setup", "slide"]
+import rlcourse as rl  # first, so that Interrupt cannot break the slow imports below
+
 import tempfile
 from pathlib import Path
 
@@ -20,7 +22,6 @@ import numpy as np
 import torch
 from gymnasium.utils.env_checker import check_env
 
-import rlcourse as rl
 from rlcourse.algorithms.batch import value_of
 from rlcourse.exercises import lesson_09
 
@@ -290,11 +291,11 @@ assert abs(np.median(unharmed) - np.median(learned)) < 0.12, (unharmed, learned)
 # **Predict.** With γ = 0.5, what is Q* in each? Take care over the last. It gives the same state and the same reward as the first, and only the flag differs.
 
 # %% [markdown] tags=["slide"]
-# `rl.probe` takes an algorithm and its settings, as `rl.train` does. It trains for 800 steps of random actions in each probe, and passes it if every value is within 0.1 of Q* (taking the median of three seeds). In its table, a bar separates one state's values from the next.
+# `rl.probe` takes an algorithm and its settings, as `rl.train` does, so we give it the target that flew the lander. Its first line says what it tested. It trains for 800 steps of random actions in each probe, and passes it if every value is within 0.1 of Q* (taking the median of three seeds). In its table, a bar separates one state's values from the next.
 
 # %%
 THREE = range(SEED, SEED + 3)
-healthy = rl.probe(dqn, THREE)
+healthy = rl.probe(dqn, THREE, target=SETTINGS["target"])
 healthy
 
 # %% [markdown]

@@ -7,7 +7,7 @@ from typing import Any
 
 from rlcourse.engine.arguments import EMPTY, LOSS, TABLE_RULE, asked_by, parameters
 from rlcourse.engine.settings import FUNCTIONS, SETTINGS
-from rlcourse.inspection.versions import newest
+from rlcourse.inspection.versions import by_name
 
 BUDGETS = {"episodes", "steps"}
 USUAL_NAMES = {"alpha": "lr", "learning_rate": "lr", "discount": "gamma", "eps": "epsilon"}
@@ -27,7 +27,7 @@ def all_settings(algorithm: Callable[..., Any], given: dict[str, Any]) -> dict[s
     engines |= {"initial": 0.0} if kind == "q_learning" else {"device": "cpu"}
     # A default was stored when its cell ran, perhaps some edits ago.
     stored = [
-        {name: newest(value, algorithm.__globals__) for name, value in layer.items()}
+        {name: by_name(value, algorithm.__globals__) for name, value in layer.items()}
         for layer in (inherited, _chosen(own), declared)
     ]
     settings = _layered(engines, *stored, given)

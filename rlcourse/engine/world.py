@@ -10,6 +10,7 @@ import gymnasium as gym
 import numpy as np
 
 from rlcourse.engine.stepping import Simulator, simulator_of
+from rlcourse.inspection import versions
 from rlcourse.inspection.bytecode import is_own, references
 from rlcourse.inspection.reach import Reach
 from rlcourse.worlds.making import EnvLike, as_env, layers
@@ -26,7 +27,9 @@ _SAME_IN_A_COPY = {"observation_space", "action_space", "spec", "unwrapped", "n"
 class World:
     """However the caller named an environment, nothing that they do later changes this one."""
 
-    def __init__(self, source: EnvLike) -> None:
+    def __init__(self, source: EnvLike, newest: bool = False) -> None:
+        """With `newest`, edits since made to the learner's classes and functions take effect."""
+        source = versions.newest(source) if newest and callable(source) else source
         before = random.getstate(), np.random.get_state()
         self._made, self._remake = as_env(source), None
         random.setstate(before[0])  # so the same call, made twice, draws the same world
@@ -37,6 +40,12 @@ class World:
             if not callable(source) or as_env(source).unwrapped is self._made.unwrapped:
                 raise
             self.env, self._remake = self._made, source
+        self._is_newest = newest
+        self._renew(self.env)
+
+    def _renew(self, env: gym.Env) -> None:
+        for layer in reversed(layers(env)) if self._is_newest else ():
+            versions.renewed(layer)
 
     @cached_property
     def simulator(self) -> Simulator | None:
@@ -46,6 +55,7 @@ class World:
     def new(self) -> gym.Env:
         """An environment to step, whose own methods are held to Gymnasium's interface."""
         env = as_env(self._remake) if self._remake else _copy(self.env)
+        self._renew(env)
         if env.unwrapped.render_mode == "human":  # a window would slow the kernel, or kill it
             env.unwrapped.render_mode = "rgb_array"
         for layer in layers(env):

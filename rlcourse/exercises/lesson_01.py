@@ -47,17 +47,15 @@ class _Actions(_States):
     lacks = "This test world has {} actions, so there is no action {}. Loop over `P[state]`."
 
 
-def _on(P: dict, table: Any, gamma: float = 0.5, in_place: bool = False) -> Callable:
+def _on(P: dict, table: Any, gamma: float = 0.5, name: str = "") -> Callable:
     def run(answer: Callable) -> Any:
         given = np.array(table, float)
         result = answer(_States({s: _Actions(P[s]) for s in P}), given, gamma)
-        if (
-            in_place
-            and result is not None
-            and np.array_equal(given, table)
-            and np.any(result != given)
-        ):
+        untouched = np.array_equal(given, table)
+        if name == "v" and untouched and result is not None and not np.array_equal(result, given):
             raise Unfit("`v` itself has not changed. Write each new value straight into it.")
+        if name == "q" and not untouched:
+            raise Unfit("The old `q` has changed. Fill a new table.")
         return result
 
     return run
@@ -79,7 +77,7 @@ def _random_case(name: str, rng: Generator) -> Case:
         table = rng.multinomial(10, [1 / actions] * actions, states) / 10
     gamma = tenths(rng, 0.2, 0.9)
     label = f"With `P = {P}`, γ = {gamma} and `{name} = {show(table)}`, the result"
-    return Case(label, _on(P, table, gamma, in_place=name == "v"))
+    return Case(label, _on(P, table, gamma, name))
 
 
 def _in_place(P: dict, v: np.ndarray, gamma: float, order: int, best: Callable) -> np.ndarray:

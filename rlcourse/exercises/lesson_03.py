@@ -49,6 +49,14 @@ def _states_with_a_gradient(loss: Callable) -> Tensor:
     return gradient.any(dim=0).nonzero().flatten()
 
 
+def _mixes_endings(loss: Callable) -> bool:
+    net = layer(np.arange(64).reshape(4, 16) % 7)
+    steps = _batch(13, 0, 14, 0, 0), _batch(4, 1, 5, 1, 0)
+    both = loss(net, Batch(*map(torch.cat, zip(*steps, strict=True))), 0.8).sum().item()
+    apart = sum(loss(net, step, 0.8).item() for step in steps)
+    return bool(np.isclose([both, 2 * both], apart).any())
+
+
 def _loss(target: Callable[[Batch, Tensor], Tensor], detach: bool = True) -> Callable:
     """A loss whose target is `target(batch, the discounted next value)`."""
 
@@ -67,6 +75,12 @@ check_mended_loss = Check(
     _loss_of(_batch(14, 2, 15, 1, 0), "a step from state 14 to 15 that pays 2", gives=2.25),
     _loss_of(_batch(8, 0, 9, 0, 1), "a step from 8 to 9 as time runs out", gives=0.01),
     Case("After a step from 13 to 14, the states with a gradient", _states_with_a_gradient, [13]),
+    Case(
+        "Whether the loss for a batch of two steps is the sum, or the mean, of their own",
+        _mixes_endings,
+        True,
+        advice="Each row needs its own target, and a batch can hold steps of both kinds.",
+    ),
     random=_random_loss,
     right=_loss(lambda b, future: b.reward + (1 - b.terminated) * future),
     mistakes={

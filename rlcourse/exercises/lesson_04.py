@@ -215,6 +215,10 @@ def _random_sweeping(rng: Generator) -> Case:
             rule(q, step, memory=memory, **settings)
         return q
 
+    try:
+        run(partial(_sweeps, "no ties"))
+    except Unfit:  # either order would be right
+        return _random_sweeping(rng)
     return Case(
         f"With `{settings}`, after the steps {_shown(walk)}, the table `{show(table)}`", run
     )
@@ -238,6 +242,8 @@ def _sweeps(
         if queue or fault == "empty queue":
             urgent = (min if fault == "smallest first" else max)(queue, key=queue.get)
             urgent = next(iter(queue)) if fault == "oldest first" else urgent
+            if fault == "no ties" and np.isclose(list(queue.values()), queue[urgent]).sum() > 1:
+                raise Unfit
             if fault != "never removed":
                 del queue[urgent]
             q_learning(q, urgent, 1.0, gamma)

@@ -37,7 +37,7 @@ check_expected_highest = Check(
     call(3, gives=119 / 24),
     call(4, gives=6797 / 1296),
     call(11, gives=6 - 53_201_625 / 6**11),
-    random=lambda rng: call(int(rng.integers(1, 6))),
+    random=lambda rng: call(int(rng.integers(1, 41))),
     right=lambda n: 6 - sum((k / 6) ** n for k in range(6)),
     mistakes={
         "That is the highest of the expected values, not the expected highest.": lambda n: 3.5,

@@ -45,6 +45,7 @@ _WEIGHTS = np.array([[[1, 2], [3, 4]], [[10, 20], [30, 40]]])
 def _random_filter(rng: Generator) -> Case:
     frames, size = rng.integers(1, 4, 2)
     picture = tenths(rng, 0, 1, (frames, *(size + rng.integers(3, size=2))))
+    picture = (9 * picture).astype(np.uint8) if rng.random() < 0.3 else picture
     return call(picture, tenths(rng, -1, 1, (frames, size, size)))
 
 

@@ -108,7 +108,7 @@ def _random_flights(rng: Generator) -> Case:
             steps += [env.step(action) for action in actions]
         return steps
 
-    label = f"Where a world shows (time, action), with a tank of {tank} and actions {flights}, the steps"
+    label = f"If the world shows (time, action), a tank of {tank} and actions {flights}: the steps"
     return Case(label, run)
 
 

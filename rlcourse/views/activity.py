@@ -18,6 +18,8 @@ class Slider:
     high: float = 1.0
     step: float = 0.01  # an int gives whole numbers; on a log scale, in powers of ten
     log: bool = False
+    is_held: Callable[[], bool] = lambda: False  # off its schedule; a button then offers `release`
+    release: Callable[[], None] = lambda: None
 
 
 @dataclass

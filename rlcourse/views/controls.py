@@ -21,9 +21,12 @@ class Control:
         self.asked: deque[Any] = deque()  # the learner's moves that have yet to act
         self.input = _widget(spec)
         self.readout = widgets.HTML()
-        self.box = widgets.HBox([self.input, self.readout]).add_class("rl-control")
+        self.back = widgets.Button(description="schedule", icon="undo", layout={"display": "none"})
+        self.box = widgets.HBox([self.input, self.readout, self.back]).add_class("rl-control")
         if isinstance(spec, Toggle):
             self.box.add_class("rl-toggle")
+        else:
+            self.back.on_click(lambda _: later(spec.release))
         self.input.observe(self._moved, "value")
 
     def follow(self, text: str | None = None) -> None:
@@ -31,6 +34,7 @@ class Control:
         value = self.spec.get()
         if isinstance(self.spec, Slider):
             self.readout.value = html.escape(text or f"{value:.{4 if value >= 1 else 3}g}")
+            self.back.layout.display = None if self.spec.is_held() else "none"
             value = _notch(self.spec, value)
         if not self.asked and not math.isclose(value, self.input.value):
             self.writing = value

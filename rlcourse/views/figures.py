@@ -46,7 +46,7 @@ def show_values(
     return _show(grid(_layout(env), title, values, policy=policy, scale=scale), ax)
 
 
-def png(columns: Columns) -> bytes:
+def png(columns: Columns, caption: str) -> bytes:
     """A lab's panels as one image. It avoids pyplot, which would show it in some other cell."""
     use_style()
     figure = Figure(figsize=(12, 4.8), layout="constrained")
@@ -55,6 +55,7 @@ def png(columns: Columns) -> bytes:
         for ax, panel in zip(part.subplots(len(column), squeeze=False)[:, 0], column, strict=True):
             draw(ax, panel)
             ax.title.set_fontsize(12 if len(columns) > 3 else 14)
+    figure.supxlabel(caption, fontsize=12, color=THEME[INK])
     file = io.BytesIO()
     figure.savefig(file, format="png", dpi=80, facecolor="white")
     return file.getvalue()

@@ -1,14 +1,13 @@
 """Runs the learner's code in the background, where its errors and prints would be invisible."""
 
 import io
-import signal
 import sys
-import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 
 from rlcourse.inspection.blame import learners_line
+from rlcourse.interrupts import interruptible
 from rlcourse.machine import small_network_mode
 
 
@@ -32,10 +31,7 @@ def supervised(printed: Printed) -> Iterator[None]:
         stack.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(0.0002)
         stack.enter_context(small_network_mode())
-        if threading.current_thread() is threading.main_thread():
-            # Between cells the kernel ignores Interrupt, so an endless loop would hang it.
-            before = signal.signal(signal.SIGINT, signal.default_int_handler)
-            stack.callback(signal.signal, signal.SIGINT, before)
+        stack.enter_context(interruptible())  # or an endless loop would hang the kernel
         yield
 
 

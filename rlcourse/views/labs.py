@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rlcourse.engine.settings import check_number
+from rlcourse.interrupts import interruptible
 from rlcourse.views.playing import Playing, Watching
 from rlcourse.views.shell import Lab
 from rlcourse.worlds.making import EnvLike
@@ -11,6 +12,7 @@ from rlcourse.worlds.making import EnvLike
 MOST_VARIANTS = 4
 
 
+@interruptible()
 def lab(
     algorithm: Callable[..., Any],
     env: EnvLike,

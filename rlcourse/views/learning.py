@@ -1,5 +1,6 @@
 """The activity behind rl.lab: agents that learn under shared sliders, and their curves."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -25,6 +26,7 @@ from rlcourse.worlds.maze import Maze
 from rlcourse.worlds.noise import NoisyRewards
 
 DRAG_PAUSE = 1.0  # seconds; moves further apart than this are separate drags
+NOTICE = 4.0  # seconds for which a refused click is explained
 CONTROLS = {name: setting for name, setting in SETTINGS.items() if setting.slider}
 CONTROLS["noise"] = Setting(0.0, slider=(2.0, 0.05), symbol="reward noise")
 
@@ -49,11 +51,14 @@ class Learning(Activity):
         self.controls = [self._control(name) for name in CONTROLS if self._is_shared(name)]
 
     def _begin(self) -> None:
-        world = World(self.env)
-        self.runs = {
-            name: LiveRun(make_plan(self.algorithm, world, settings), self.seed)
-            for name, settings in self.variants.items()
-        }
+        world, algorithm = World(self.env, newest=True), newest(self.algorithm)
+        variants = [
+            {name: newest(x) for name, x in each.items()} for each in self.variants.values()
+        ]
+        self.plans = [make_plan(algorithm, world, settings) for settings in variants]
+        self.runs = dict(
+            zip(self.variants, (LiveRun(x, self.seed) for x in self.plans), strict=True)
+        )
         self.first = next(iter(self.runs.values()))
         if len(self.runs) > 1 and (shared := self.first.reach.written & self.first.reach.names()):
             raise ValueError(f"The variants would all read and change `{min(shared)}`. {CURE}")
@@ -65,15 +70,12 @@ class Learning(Activity):
         self.probes = {name: History() for name in self.runs}
         self.counted = dict.fromkeys(self.runs, 0)
         self.marks: deque[tuple[int, str, str]] = deque(maxlen=12)
-        self.marked_at = 0.0
+        self.marked_at = self.refused_at = -math.inf
         self.steps = self.next_sample = 0
         self.detail = ""
         self._sample()
 
     def reset(self) -> None:
-        self.algorithm = newest(self.algorithm)
-        for settings in self.variants.values():
-            settings.update({name: newest(value) for name, value in settings.items()})
         self._begin()
         for name, value in self.moved.items():
             self._apply(name, value)
@@ -94,10 +96,11 @@ class Learning(Activity):
     def click(self, cell: int) -> None:
         mazes = [run.env.unwrapped for run in self.runs.values()]
         if any(maze.s == cell for maze in mazes) or "".join(mazes[0].layout.cells)[cell] in "SG":
-            self.detail = "A wall cannot go on the start, the goal or the agent."
+            self.refused_at = monotonic()
             return
         for maze in mazes:
             maze.toggle(cell)
+        self.refused_at = -math.inf
         self._mark("wall", "wall")
 
     def panels(self) -> Columns:
@@ -126,6 +129,8 @@ class Learning(Activity):
                 notes.append(f"{who}Q has diverged: it is no longer finite. Lower lr, then Reset.")
         if self.first.value("lr") == 0 and not self.detail:
             notes.append("lr is 0, so nothing more is being learned. Drag it up to go on.")
+        if monotonic() < self.refused_at + NOTICE:
+            notes.append("A wall cannot go on the start, the goal or the agent.")
         detail = "\n".join(notes) or self.detail or self.display.hint()
         return "  ·  ".join(parts) + "\n" + detail
 
@@ -157,10 +162,19 @@ class Learning(Activity):
         ends = _label(name), partial(self._value, name), partial(self._move, name)
         if name == "replay":
             return Toggle(*ends)
-        if name == "lr" and self.first.plan.has_network:
-            return Slider(*ends, 1e-5, 1.0, 0.05, log=True)
         high, step = CONTROLS[name].slider or (1, 1)
-        return Slider(*ends, CONTROLS[name].low, max(high, self._value(name)), step)
+        slider = Slider(*ends, CONTROLS[name].low, max(high, self._value(name)), step)
+        if name == "lr" and self.first.plan.has_network:
+            slider = Slider(*ends, 1e-5, 1.0, 0.05, log=True)
+        slider.is_held = lambda: name in self.moved and self.plans[0].is_scheduled(name)
+        slider.release = partial(self._release, name)
+        return slider
+
+    def _release(self, name: str) -> None:
+        self.moved.pop(name, None)
+        for run, plan in zip(self.runs.values(), self.plans, strict=True):
+            run.set(name, plan.settings[name])
+        self._mark(name, f"{_label(name)} schedule")
 
     def _value(self, name: str) -> Any:
         return _noisy(self.first.env).noise if name == "noise" else self.first.value(name)

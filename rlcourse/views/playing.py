@@ -22,11 +22,12 @@ ARROWS = {
 
 class Episodes(Activity):
     def __init__(self, env: EnvLike, seed: int) -> None:
-        self.env, self.seed = World(env).new(), int(seed)
-        self.names = actions_of(self.env)
+        self.source, self.seed = env, int(seed)
         self.reset()
 
     def reset(self) -> None:
+        self.env = World(self.source, newest=True).new()
+        self.names = actions_of(self.env)
         self.world, self.count, self.returns = RealWorld(self.env, self.seed), START, History()
         self._new_episode()
 

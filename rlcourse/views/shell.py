@@ -25,6 +25,8 @@ from rlcourse.views.guard import Printed, error_text, supervised
 from rlcourse.views.panels import Columns
 
 LEASE, SLICE, FRAME = 1.0, 0.008, 0.03  # seconds
+STILL = "A still picture: run the notebook to use the lab."
+FRAMES_AHEAD = 4  # of what the browser has drawn. Any more would queue, and play on after Pause.
 SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, math.inf]  # steps a second
 
 
@@ -78,6 +80,7 @@ class Lab:
             self._set_playing(False)
             self.closed = True
             _close_all(self.box)
+            self.canvas.close()
             del self.box  # the notebook's history keeps the lab, and its sliders keep the agent
             self.activity, self.controls, self._columns = Activity(), {}, []
 
@@ -86,7 +89,7 @@ class Lab:
             return {"text/plain": "A closed lab"}
         return {
             **self.box._repr_mimebundle_(),
-            "image/png": base64.b64encode(png(self._columns)).decode(),
+            "image/png": base64.b64encode(png(self._columns, STILL)).decode(),
             "text/plain": "A live lab: run this cell to use it",
         }
 
@@ -115,7 +118,7 @@ class Lab:
             bar = [self._play_button, step, *bar, self._speed_control.box]
         rows = [bar, [control.box for control in self.controls.values()]]
         boxes = [widgets.HBox(row).add_class("rl-row") for row in rows]
-        return widgets.VBox([*boxes, self.canvas]).add_class("rl-lab")
+        return widgets.VBox([*boxes, self.canvas.view]).add_class("rl-lab")
 
     def _speed_notch(self) -> int:
         return sum(speed < self.speed for speed in SPEEDS)
@@ -146,6 +149,7 @@ class Lab:
     def _heard(self, message: dict[str, Any]) -> None:
         match message["kind"]:
             case "seen" if self._loop:
+                self.canvas.drawn = max(self.canvas.drawn, message["frame"])
                 self._loop.call_soon_threadsafe(self._renew)
             case "toggle":
                 self._later(self._toggle)
@@ -225,7 +229,8 @@ class Lab:
             if due <= monotonic():
                 self._guarded(work)
                 unseen = True
-            if unseen and monotonic() >= drawn + FRAME:
+            keeps_up = self.canvas.sent < self.canvas.drawn + FRAMES_AHEAD
+            if unseen and keeps_up and monotonic() >= drawn + FRAME:
                 drawn, unseen = max(drawn + FRAME, monotonic() - FRAME), False
                 self._draw()
             # A real sleep, however short, is what lets the kernel hear the sliders.

@@ -62,15 +62,14 @@ class StackedLearner:
         self.optimizer = kind([self.weights], **options)
         self._step = partial(inspect.unwrap(kind.step), self.optimizer)  # without its profiling
 
-        # What changes from one update to the next is given to the recording as tensors.
-        moving = {"episode", "time", *filter(plan.is_scheduled, NOW)} & first.call.uses
-        self.moving = sorted(map(NOW.index, moving))
-        self.numbers = np.zeros((len(learners), len(self.moving)))
         self._acting = self._record(self._all_q_values, acting=True)
         self.record(plan)
 
     def record(self, plan: Plan) -> None:
-        """Record the update. The settings that do not move become its constants."""
+        """Record the update. What moves between updates is a tensor, and the rest constants."""
+        moving = {"episode", "time", *filter(plan.is_scheduled, NOW)} & self.learners[0].call.uses
+        self.moving = sorted(map(NOW.index, moving))
+        self.numbers = np.zeros((len(self.learners), len(self.moving)))
         now = (None, None, 0, 0, *plan.scheduled_at(0), plan.numbers)
         self._learning = self._record(lambda: self._all_gradients(now))
 
