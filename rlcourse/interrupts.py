@@ -1,6 +1,7 @@
 """Keep Interrupt out of imports: a library that is half imported stays broken until a restart."""
 
 import _thread
+import os
 import signal
 import sys
 import threading
@@ -21,9 +22,16 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
     _waited = _waited + 1 if importing and _waited < PATIENCE else 0
     if not _waited:
         raise KeyboardInterrupt
-    again = threading.Timer(0.1, _thread.interrupt_main)
+    again = threading.Timer(0.1, _press_again)
     again.daemon = True
     again.start()
+
+
+def _press_again() -> None:
+    if sys.platform == "win32":
+        _thread.interrupt_main()
+    else:  # a real signal also wakes a thread that is asleep
+        os.kill(os.getpid(), signal.SIGINT)
 
 
 @contextmanager

@@ -4,21 +4,14 @@ import csv
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import gymnasium as gym
 import numpy as np
 
-from rlcourse.agents.agent import Agent
 from rlcourse.engine.job import SeedResult
 from rlcourse.engine.plan import Plan
-from rlcourse.engine.seeds import LentGenerators, streams
 from rlcourse.engine.settings import check_number
-from rlcourse.engine.stepping import START, RealWorld, counted
-from rlcourse.engine.world import METHODS, code_of
-from rlcourse.exact.solver import success
-from rlcourse.inspection.reach import Reach
+from rlcourse.scoring import Scorer
 from rlcourse.statistics import trailing_mean
 from rlcourse.views.plots import plot_runs
-from rlcourse.worlds.maze import Maze
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,6 +24,7 @@ class Runs:
 
     def __init__(self, plan: Plan, seeds: list[int], results: list[SeedResult]) -> None:
         self.plan, self.seeds = plan, seeds
+        self._scorer = Scorer(plan, seeds, results)
         self.fast = all(result.fast for result in results)
         self.steps = np.array([result.steps for result in results])
         self.agents = [result.agents[-1] for result in results]
@@ -68,52 +62,19 @@ class Runs:
 
     def success(self, at: int | None = None) -> np.ndarray:
         """Each greedy policy's exact chance of reaching the goal within the step limit."""
-        policies = self.q_tables(at).argmax(axis=2) + self.agents[0].action_space.start
-        scores, later = np.empty(len(policies)), self._ended_later(at)
-        for changed in set(later.tolist()):
-            env = self.plan.env if self._change_at is None else self._as_it_was(changed)
-            chosen = later == changed
-            scores[chosen] = success(env, policies[chosen], self.plan.settings["max_steps"])
-        return scores
+        return self._scorer.success(self.q_tables(at), self._steps_at(at))
 
     def evaluate(self, episodes: int = 10, at: int | None = None) -> np.ndarray:
         """Each agent's mean return over new greedy episodes on the real environment."""
-        episodes, totals = check_number("episodes", episodes), np.zeros(len(self.seeds))
-        code = code_of(self.plan.env)
-        reach = Reach(*code, calls=METHODS)
-        # Episodes run side by side, so that a network sees a batch, unless they would interfere.
-        width = min(episodes, 1 if reach.written or reach.containers else 20)
-        envs: dict[bool, list[gym.Env]] = {}
-        agents = self._agents(at)
-        for i, changed in enumerate(self._ended_later(at)):
-            if code or changed not in envs:  # the learner's world may remember the last agent
-                envs[changed] = [self._as_it_was(changed) for _ in range(width)]
-            luck = streams(self.seeds[i]).evaluation
-            seeds = np.random.default_rng(luck).integers(2**32, size=episodes).tolist()
-            with LentGenerators(luck, reach.generators):
-                for done in range(0, episodes, width):
-                    worlds = list(map(RealWorld, envs[changed], seeds[done : done + width]))
-                    totals[i] += _greedy_total(agents[i], worlds, self.plan.settings["max_steps"])
-        return totals / episodes
+        episodes, _ = check_number("episodes", episodes), self._agents(at)
+        stop = -1 if at is None else list(self.checkpoints).index(at)
+        return self._scorer.evaluate(episodes, stop, self._steps_at(at))
 
-    @property
-    def _change_at(self) -> int | None:
-        world = self.plan.env.unwrapped
-        return world.change_at if isinstance(world, Maze) else None
-
-    def _ended_later(self, at: int | None) -> np.ndarray:
-        """For each seed: was it by then in the second layout of a changing maze?"""
-        steps: Any = self.steps
-        if at is not None:
-            by_steps = self.plan.unit == "steps"
-            steps = np.full(len(steps), at) if by_steps else self.lengths[:, :at].sum(axis=1)
-        return steps > (np.inf if self._change_at is None else self._change_at)
-
-    def _as_it_was(self, changed: bool) -> gym.Env:
-        env = self.plan.world.new()
-        if isinstance(env.unwrapped, Maze):
-            env.unwrapped.change_at = 0 if changed else None
-        return env
+    def _steps_at(self, at: int | None) -> np.ndarray:
+        if at is None:
+            return self.steps
+        by_steps = self.plan.unit == "steps"
+        return np.full(len(self.seeds), at) if by_steps else self.lengths[:, :at].sum(axis=1)
 
     def _agents(self, at: int | None) -> list[Any]:
         if at is not None and at not in self.checkpoints:
@@ -168,18 +129,3 @@ class Runs:
         `of`, `by` and `smooth` are as in `curves`. The rest, such as `label`, are matplotlib's.
         """
         return plot_runs(self, ax, **options)
-
-
-def _greedy_total(agent: Agent, worlds: list[RealWorld], max_steps: int) -> float:
-    """The sum of the returns of one episode in each world."""
-    playing, earned = {world: (world.reset(), START) for world in worlds}, 0.0
-    while playing:
-        actions = agent.q_rows([state for state, _ in playing.values()]).argmax(axis=1).tolist()
-        for (world, (state, count)), action in zip(list(playing.items()), actions, strict=True):
-            outcome = world.move(state, action, 0)
-            count, _, _, total = counted(count, outcome, max_steps)
-            playing[world] = outcome[0], count
-            if count[1]:
-                earned += total
-                del playing[world]
-    return earned

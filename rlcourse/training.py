@@ -13,6 +13,8 @@ from rlcourse.engine.job import Job
 from rlcourse.engine.plan import Plan, make_plan
 from rlcourse.engine.seeds import seed_list
 from rlcourse.engine.world import World
+from rlcourse.inspection.blame import describe
+from rlcourse.inspection.bytecode import operations
 from rlcourse.inspection.versions import is_replaced, newest, unedited
 from rlcourse.interrupts import interruptible
 from rlcourse.runs import Runs
@@ -61,13 +63,30 @@ def train_plan(plan: Plan, seeds: list[int], report: Report, part: int = 0, part
     if not plan.has_network:
         plan.check_size(len(seeds), 8 * math.prod(table_shape(plan.env)))
     runs = Runs(plan, seeds, engine(job))
-    job.start.changes(undo=part < parts - 1)
+    if part < parts - 1:
+        job.tidy()
+    _check_learned(runs)
     if diverged := runs.diverged.sum():
         report.note(
             f"{diverged} of {len(seeds)} seeds diverged: their Q-values are infinite or NaN. "
             "Lower lr, or check the update. They are kept, and marked in runs.diverged."
         )
     return runs
+
+
+def _check_learned(runs: Runs) -> None:
+    """A rule that returns its result, and leaves the table alone, would seem to learn nothing."""
+    plan = runs.plan
+    if plan.has_network or any((x.q != plan.settings["initial"]).any() for x in runs.agents):
+        return
+    steps = itertools.pairwise(operations(plan.algorithm.__code__))
+    if np.any(runs.mean_return()) and any(
+        b.name == "RETURN_VALUE" and a.argument is not None for a, b in steps
+    ):
+        raise ValueError(
+            f"{describe(plan.algorithm)} returns a result, but the table never changed. "
+            "A rule changes `q` in place, as in q[step.state, step.action] += ..."
+        )
 
 
 @interruptible()

@@ -24,10 +24,12 @@ def hurry(monkeypatch):
             (result,) = train(Job(short, job.seeds[:1], job.progress, job.note))
             episodes = plan.budget if plan.unit == "episodes" else 1 + plan.budget // 20
             agents = result.agents * (1 + len(plan.checkpoints))
+            worlds = [None] * len(agents)
             rows = [x and array(x.typecode, np.resize(x, episodes)) for x in result[:3]]
             steps = sum(rows[1]) if plan.unit == "episodes" else plan.budget
             return [
-                type(result)(*(x and x[:] for x in rows), steps, agents, True) for _ in job.seeds
+                type(result)(*(x and x[:] for x in rows), steps, agents, True, worlds, 10**9)
+                for _ in job.seeds
             ]
 
         return briefly

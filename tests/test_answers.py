@@ -1,4 +1,4 @@
-"""Answers as learners write them: right ones pass and run their cell, and wrong ones do not pass."""
+"""Answers as learners write them: right ones pass and run their cell, and wrong ones fail."""
 
 import re
 from collections import Counter

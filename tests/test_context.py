@@ -170,3 +170,38 @@ def test_a_rule_with_no_gamma_opens_in_a_lab(env):
         return net(batch.state).sum()
 
     assert "Step 5" in rl.lab(rule, env).run(5).activity.status()
+
+
+def test_a_rule_that_returns_its_result_is_told_to_change_the_table():
+    def rule(q, step, lr):
+        return q[step.state, step.action] + lr * step.reward
+
+    with pytest.raises(ValueError, match="in place"):
+        rl.train(rule, rl.cliff(), 1, steps=500)
+
+
+class Sampling(rl.ReplayBuffer):
+    def sample(self, batch_size):
+        return []
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"buffer": Sampling}, "Write `random_rows`"),
+        ({"target": lambda frozen, online, batch, gamma: batch.reward}, "`online` first"),
+        ({"explore": lambda values, heat: 0, "heat": rl.decay(1, 0)}, "Only lr and epsilon"),
+    ],
+)
+def test_what_would_be_misread_is_refused(settings, words):
+    with pytest.raises((TypeError, ValueError), match=words):
+        q_after(**settings)
+
+
+def test_an_optimizer_whose_step_was_replaced_keeps_it():
+    def idle(weights, lr):
+        optimizer = torch.optim.SGD(weights, lr)
+        optimizer.step = lambda: None
+        return optimizer
+
+    assert q_after(optimizer=idle) == pytest.approx(q_after(lr=0))

@@ -15,7 +15,7 @@ SHORT = {"steps": 100, "warmup": 60, "batch_size": 16, "lr": 1e-3, "epsilon": 1}
     [
         ("CartPole-v1", {"target": rl.double_target, "network": rl.DuelingNetwork}),
         ("FrozenLake-v1", {"target_every": 3}),
-        ("CartPole-v1", {"optimizer": torch.optim.Adamax}),
+        ("CartPole-v1", {"optimizer": torch.optim.Rprop}),
         (lambda: gym.wrappers.FrameStackObservation(rl.Catch(), 2), {"network": rl.PixelNetwork}),
     ],
 )

@@ -3,12 +3,14 @@
 import itertools
 import random
 import threading
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
 import pytest
 import torch
 from matplotlib.figure import Figure
+from scipy import stats
 from torch import nn
 
 import rlcourse as rl
@@ -24,6 +26,8 @@ BOTH = pytest.mark.parametrize(
 
 # Each defines `count()`, which says how often it has been called.
 COUNTERS = [
+    "class C:\n  __slots__ = 'n',\nc = C()\nc.n = 0\ndef count():\n  c.n += 1\n  return c.n",
+    "class C:\n n = 0\n def add(s): s.n += 1; return s.n\nc = [C()]\ncount = lambda: c[0].add()",
     "n = 0\ndef count():\n  global n\n  n += 1\n  return n",
     "n = np.zeros(1)\ndef count():\n  n[0] += 1\n  return n[0]",
     "n = {'a': [0]}\ndef count():\n  row = n['a']\n  row[0] += 1\n  return row[0]",
@@ -64,7 +68,7 @@ def test_what_one_seed_leaves_in_a_variable_does_not_reach_the_next(
 
 
 def test_nor_does_it_reach_the_next_combination_of_a_sweep():
-    picker = run_cell(f"{COUNTERS[0]}\ndef picker(values): return int(count() > 50)")["picker"]
+    picker = run_cell(f"{COUNTERS[2]}\ndef picker(values): return int(count() > 50)")["picker"]
     first = rl.sweep(
         rl.q_learning, Corridor, 1, lambda runs: runs.lengths[:, 0], explore=picker, episodes=[1, 2]
     )
@@ -95,7 +99,7 @@ def test_state_that_cannot_be_given_to_each_is_refused_by_name():
 
     with pytest.raises(ValueError, match=r"`ticks`.*`memory`"):
         rl.train(rl.q_learning, LAKE, 2, explore=lambda values: next(ticks) % 4)
-    with pytest.raises(ValueError, match=r"schedule for lr.*`wins`"):
+    with pytest.raises(ValueError, match=r"schedule.*`wins`"):
         rl.train(rule, LAKE, 1, lr=lambda episode: 1 / (1 + wins[0]))
     with pytest.raises(ValueError, match=r"variants.*`wins`"):
         rl.lab(rule, LAKE, variants={"a": {}, "b": {}})
@@ -138,6 +142,19 @@ class ReseededWind(OwnWind):
         return super().reset()
 
 
+class HeldWind(Corridor):
+    def __init__(self, source):
+        super().__init__()
+        self.parts = {"draw": source()}
+
+    def step(self, action):
+        return super().step(int(self.parts["draw"]() < 0.6))
+
+
+SOURCES = [lambda: random.Random().random, lambda: np.random.rand, lambda: stats.uniform().rvs]
+WINDS = [partial(HeldWind, source) for source in SOURCES]
+
+
 class ForgetsItsSeed(Corridor):
     def reset(self, *, seed=None, options=None):
         return super().reset()
@@ -147,7 +164,7 @@ class ForgetsItsSeed(Corridor):
 
 
 @BOTH
-@pytest.mark.parametrize("world", [GlobalWind, OwnWind, ReseededWind, ForgetsItsSeed])
+@pytest.mark.parametrize("world", [GlobalWind, OwnWind, ReseededWind, ForgetsItsSeed, *WINDS])
 def test_a_worlds_luck_follows_the_seed_wherever_it_comes_from(world, rule, settings):
     among, alone = (rl.train(rule, world, seeds, **settings) for seeds in (3, [2]))
     assert lengths(among)[2] == lengths(alone)[0] != lengths(among)[1]
@@ -173,12 +190,26 @@ def locked():
     return gym.wrappers.TransformReward(world, lambda reward: 6 * reward)
 
 
-@pytest.mark.parametrize("make", [looks_back, locked])
-def test_a_world_that_cannot_be_copied_is_made_anew_or_refused(make):
-    runs = rl.train(rl.q_learning, make, 2, episodes=2, explore=lambda values: 1)
+class Tabled(Corridor):
+    def __init__(self):
+        super().__init__()
+        self.moves = {1: lambda: Corridor.step(self, 1)}
+
+    def step(self, action):
+        state, reward, *rest = self.moves[action]()
+        return state, 6 * reward, *rest
+
+
+@pytest.mark.parametrize("source", [looks_back, looks_back(), Tabled, Tabled(), locked])
+def test_a_copy_is_whole_and_a_world_that_cannot_be_copied_is_made_anew(source):
+    runs = rl.train(rl.q_learning, source, 2, episodes=2, explore=lambda values: 1)
     assert runs.returns.tolist() == [[6, 6]] * 2
-    env = make()
-    for source in env, lambda: env:
+
+
+def test_an_instance_that_cannot_be_copied_is_refused():
+    env = locked()
+    cell = run_cell("env = gym.make('Taxi-v4')\nf = lambda reward: env.unwrapped.s")
+    for source in env, lambda: env, gym.wrappers.TransformReward(cell["env"], cell["f"]):
         with pytest.raises(ValueError, match="builds a new one"):
             rl.train(rl.q_learning, source, 2)
 
@@ -186,7 +217,13 @@ def test_a_world_that_cannot_be_copied_is_made_anew_or_refused(make):
 def test_a_layer_that_was_there_before_is_copied_for_each_seed():
     body = nn.Linear(4, 2)
     before = body.weight.clone()
-    settings = {"steps": 120, "warmup": 20, "network": lambda inputs, actions: nn.Sequential(body)}
+    old = rl.train(rl.dqn, CART, 1, steps=1).agents[0]
+    old.network = body
+    settings = {
+        "steps": 120,
+        "warmup": 20,
+        "network": lambda inputs, actions: nn.Sequential(old.network),
+    }
     for fast in True, False:
         among, alone = (rl.train(rl.dqn, CART, x, fast=fast, **settings) for x in (3, [2]))
         weights = [agent.network[0].weight for agent in among.agents + alone.agents]
@@ -273,3 +310,76 @@ def test_curves_on_one_axis_share_its_unit_and_the_title_counts_their_seeds():
         assert ax.get_xlabel() == "environment steps"
         assert [line.get_xdata()[-1] for line in ax.lines] == [by_episode.steps.min()] * 2
     assert "3 and 4 seeds" in compared.get_title()
+
+
+@BOTH
+def test_a_log_that_a_function_hands_to_its_world_is_filled(rule, settings):
+    class Logged(gym.Wrapper):
+        def __init__(self, env, log):
+            super().__init__(env)
+            self.log = log
+
+        def step(self, action):
+            self.log.append(action)
+            return self.env.step(action)
+
+    log = []
+    rl.train(rule, lambda: Logged(Corridor(), log), 3, **settings)
+    assert len(log) == 3 * settings["steps"]
+
+
+@BOTH
+def test_a_seed_is_evaluated_in_its_world_as_training_left_it(rule, settings):
+    class Rising(Corridor):
+        age = 0
+
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            self.prize = self.prize if seed is None else self.np_random.random()
+            return 0, {}
+
+        def step(self, action):
+            self.age += 1
+            return 0, self.prize * (self.age > 110), True, False, {}
+
+    runs = rl.train(rule, Rising, 3, checkpoints=2, **settings)
+    assert runs.evaluate() == pytest.approx([row[-1] for row in runs.returns])
+    assert not runs.evaluate(at=min(runs.checkpoints)).any()
+
+
+def test_a_variable_changed_after_training_changes_no_score():
+    runs = [
+        rl.train(rl.q_learning, gym.wrappers.TransformReward(Corridor(), lambda r: k * r), 1)  # noqa: B023
+        for k in (1, 10)
+    ]
+    assert [each.evaluate()[0] for each in runs] == [1, 10]
+
+
+def test_success_keeps_to_a_time_limit_in_the_worlds_own_step():
+    class Hurried(Corridor):
+        P = {0: {a: [(0.1, 1, 1.0, True), (0.9, 0, 0.0, False)] for a in (0, 1)}}  # noqa: RUF012
+        P |= dict.fromkeys([1, 2, 3], P[0])
+        initial_state_distrib = (1, 0, 0, 0)
+
+        def step(self, action):
+            self.x += 1
+            won = self.np_random.random() < 0.1
+            return int(won), float(won), won, self.x >= 2, {}
+
+    assert rl.train(rl.q_learning, Hurried, 1, episodes=9).success() == pytest.approx([0.19])
+
+
+def test_an_agent_that_kept_to_a_mask_is_scored_within_it():
+    def legal(values, mask, epsilon, rng):
+        allowed = np.flatnonzero(mask)
+        return allowed[rl.epsilon_greedy(values[allowed], epsilon, rng)]
+
+    runs = rl.train(rl.q_learning, "Taxi-v4", 2, explore=legal, gamma=0.99, episodes=4000)
+    assert runs.success().min() > 0.95 and runs.evaluate(40).min() > -10
+
+
+def test_a_schedule_that_counts_starts_afresh_for_each_combination():
+    cell = "eps = 1\ndef schedule(episode):\n  global eps\n  eps *= 0.99\n  return eps"
+    schedule = run_cell(cell)["schedule"]
+    scores = rl.sweep(rl.q_learning, LAKE, 2, episodes=300, epsilon=schedule, lr=[0.1, 0.1]).scores
+    assert scores[0].tolist() == scores[1].tolist() and scores.any()

@@ -104,7 +104,9 @@ class NetworkAgent(Agent):
 
     def q_rows(self, observations: Sequence[Any]) -> np.ndarray:
         with torch.no_grad(), small_network_mode():
-            return self.network(self.inputs(observations)).cpu().numpy()
+            return (
+                self.network(self.inputs(observations)).reshape(len(observations), -1).cpu().numpy()
+            )
 
     def tensors(self) -> dict[str, Tensor]:
         """All that the network holds: its state_dict, and tensors kept as plain attributes."""
@@ -120,22 +122,31 @@ class NetworkAgent(Agent):
         return not all(weights.isfinite().all() for weights in self.network.parameters())
 
     def _contents(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        name = getattr(self.make, "__name__", type(self.network).__name__)
+        name = getattr(self.make, "__name__", "<lambda>")
+        if name == "<lambda>":  # or a partial. Its class alone would not make the same network.
+            name = f"what_made_your_{type(self.network).__name__}"
         arrays = {f"weights/{key}": x.cpu().numpy() for key, x in self.tensors().items()}
-        space, answers = copy.deepcopy(self.observation_space), []
-        space.seed(0)
-        states = [space.sample() for _ in range(16)]
-        for agent in self, restored(space, self.action_space, self.make, self.hidden, arrays, name):
-            with torch.random.fork_rng(devices=[]):
-                answers.append(agent.q_rows(states))
-        rounding = 1e-3 * np.nanmax(abs(answers[0]), initial=0)
-        if not np.allclose(answers[0], answers[1], atol=rounding, equal_nan=True):
+        if not self._comes_back(arrays):
             raise ValueError(
-                f"This {name} would not come back the same: part of it is not a tensor attribute, "
-                "a parameter or a buffer. Keep it with self.register_buffer(name, tensor)."
+                f"This {type(self.network).__name__} would not come back the same: part of it is "
+                "not a tensor, a parameter or a buffer. Keep it with self.register_buffer(...)."
             )
         is_ours = COURSE_NETWORKS.get(name) == self.make.__module__
         return {"class": name, "from_course": is_ours, "hidden": self.hidden}, arrays
+
+    def _comes_back(self, arrays: dict[str, np.ndarray]) -> bool:
+        space, answers = copy.deepcopy(self.observation_space), []
+        try:
+            twin = restored(space, self.action_space, self.make, self.hidden, arrays, "")
+        except (TypeError, ValueError):  # its cell has been edited since, and `load` will say so
+            return True
+        space.seed(0)
+        states = [space.sample() for _ in range(16)]
+        for agent in self, twin:
+            with torch.random.fork_rng(devices=[]):
+                answers.append(agent.q_rows(states))
+        rounding = 1e-3 * np.nanmax(abs(answers[0]), initial=0)
+        return np.allclose(answers[0], answers[1], atol=rounding, equal_nan=True)
 
 
 def restored(

@@ -10,7 +10,7 @@ from rlcourse.engine.arguments import BUFFER
 from rlcourse.engine.plan import Plan
 from rlcourse.engine.seeds import LentGenerators, streams
 from rlcourse.engine.settings import SCHEDULED
-from rlcourse.engine.world import METHODS, code_of
+from rlcourse.engine.world import METHODS
 from rlcourse.inspection.reach import Reach
 from rlcourse.inspection.snapshot import Snapshot
 
@@ -28,20 +28,26 @@ class SeedResult(NamedTuple):
     steps: int
     agents: list[Any]  # one at each checkpoint, and then the final one
     fast: bool
+    worlds: list[Any]  # its environment as it was when each agent was kept, where that matters
+    own_limit: int  # the time limit that the environment showed, if it has one of its own
 
 
 def reach_of(plan: Plan) -> Reach:
     """All that the learner's code in this plan can get at while it runs."""
     settings = [value for name, value in plan.settings.items() if name not in SCHEDULED]
     calls = ("__init__", "forward", *METHODS, *BUFFER)
-    reach = Reach(plan.algorithm, *settings, *code_of(plan.env), calls=calls)
+    reach = Reach(plan.algorithm, *settings, *plan.world.code, calls=calls)
     for name in filter(plan.is_scheduled, SCHEDULED) if reach.written else ():
         if shared := Reach(plan.settings[name]).names() & reach.written:
-            raise ValueError(
-                f"The schedule for {name} is worked out before training, so it cannot follow "
-                f"`{min(shared)}`. Work {name} out in the rule or the picker instead. {CURE}"
-            )
+            raise _late_schedule(min(shared))
     return reach
+
+
+def _late_schedule(variable: str) -> ValueError:
+    return ValueError(
+        f"A schedule is worked out before training, so it cannot follow `{variable}`. "
+        f"Work the number out in the rule or the picker instead. {CURE}"
+    )
 
 
 class Job:
@@ -59,6 +65,13 @@ class Job:
         if len(seeds) > 1 and (used_up := self.reach.iterators()):
             raise ValueError(f"The seeds would all draw on one iterator, `{used_up[0]}`. {CURE}")
         self.start = Snapshot(self.reach)
+        self._scheduling = Reach(*(plan.settings.get(name) for name in SCHEDULED))
+        self._unscheduled = Snapshot(self._scheduling)
+
+    def tidy(self) -> None:
+        """Put the learner's variables back, for another job that is to start from them."""
+        self.start.changes(undo=True)
+        self._unscheduled.changes(undo=True)
 
     @contextmanager
     def fresh_start(self, seed: int) -> Iterator[LentGenerators]:
@@ -69,5 +82,9 @@ class Job:
                 f"it is left as the last seed leaves it. {CURE}"
             )
         lent = LentGenerators(streams(seed).other, self.reach.generators)
+        self.plan.schedule  # noqa: B018 (worked out now, since a schedule may change a variable)
+        scheduled = Snapshot(self._scheduling)
         with lent, np.errstate(over="ignore", invalid="ignore"):  # divergence is reported once
             yield lent
+        if changed := scheduled.changes():
+            raise _late_schedule(changed[0])

@@ -68,6 +68,8 @@ def check_setting(name: str, value: Any, for_network: bool) -> Any:
         value = check_number(name, value)
         if name == "lr" and value > 1 and not for_network:
             raise ValueError(f"A table's lr must be from 0 to 1, not {value}. Try lr=0.1.")
+    elif isinstance(value, decay):
+        raise ValueError(f"Only lr and epsilon follow a schedule. Work {name} out from `episode`.")
     elif name in FUNCTIONS and not callable(value):
         raise ValueError(f"{name} must be a function or a class, not {value!r}.")
     elif name == "network" and hasattr(value, "training"):

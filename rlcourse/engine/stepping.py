@@ -10,10 +10,6 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 import numpy as np
 
-from rlcourse.engine.seeds import reseed
-from rlcourse.inspection.bytecode import is_own
-from rlcourse.inspection.reach import GENERATORS
-from rlcourse.worlds.making import layers
 from rlcourse.worlds.model import model_of
 from rlcourse.worlds.spaces import discrete_actions
 
@@ -36,22 +32,21 @@ def counted(count: Count, outcome: Outcome, max_steps: int) -> tuple[Count, bool
 class RealWorld:
     """A Gymnasium environment, whose observations are translated by `encode`."""
 
-    def __init__(self, env: gym.Env, seed: int, encode: Callable[[Any], Any] = lambda x: x) -> None:
+    def __init__(
+        self, env: gym.Env, seed: int | None, encode: Callable[[Any], Any] = lambda x: x
+    ) -> None:
         self.env, self.encode, self.name = env, encode, type(env.unwrapped).__name__
         actions = discrete_actions(env.action_space)
         self.first_action, self.n_actions = int(actions.start), int(actions.n)
-        self.seed: int | None = seed
+        self.seed = seed
         self.observation: Any = None
         self.info: Any = None
         self.last: tuple[Any, ...] = ()  # the latest step, in the environment's own terms
-        for i, layer in enumerate(x for x in layers(env) if is_own(type(x))):
-            # The learner's reset may ignore its seed, and then all copies would share their luck.
-            held = [getattr(x, "np_random", x) for x in (layer, *vars(layer).values())]
-            reseed([x for x in held if isinstance(x, GENERATORS)], seed + 1000 * (i + 1))
+        self.length, self.own_limit = 0, NEVER  # the shortest episode that it has itself truncated
 
     def reset(self) -> Any:
         self.observation, self.info = self.env.reset(seed=self.seed)
-        self.seed = None  # later episodes carry on with the same random stream
+        self.length, self.seed = 0, None  # later episodes carry on with the same random stream
         return self._encoded("reset")
 
     def move(self, state: Any, action: int, time: int) -> Outcome:
@@ -60,12 +55,15 @@ class RealWorld:
         if type(reward) not in (int, float) or not math.isfinite(reward):
             reward = self._number(reward)
         reward, terminated, truncated = float(reward), bool(terminated), bool(truncated)
+        self.length += 1
+        if truncated:
+            self.own_limit = min(self.own_limit, self.length)
         self.last = before, action, reward, self.observation, terminated, truncated
         return self._encoded("step"), reward, terminated, truncated
 
     def mask(self, state: Any) -> np.ndarray:
         """1 for each action that is allowed now: all of them, unless `info` says otherwise."""
-        return np.array((self.info or {}).get("action_mask", [1] * self.n_actions), int)
+        return np.array((self.info or {}).get("action_mask", np.ones(self.n_actions, np.int8)))
 
     def _number(self, reward: Any) -> float:
         if isinstance(reward, str | None) or np.ndim(reward) or not math.isfinite(reward):
@@ -75,7 +73,7 @@ class RealWorld:
     def _encoded(self, method: str) -> Any:
         try:
             return self.encode(self.observation)
-        except ValueError as error:
+        except (ValueError, TypeError) as error:
             raise ValueError(
                 f"{self.name}.{method} gave an unusable observation. {error}"
             ) from None
@@ -134,7 +132,7 @@ def simulator_of(env: gym.Env) -> Simulator:
     later = model_of(env, later_P) if later_P else now
     outcomes: Any = map(np.concatenate, zip(now[3:7], later[3:7], strict=True))
     first = np.concatenate([now.first[:-1], now.first[-1] + later.first])
-    masks = np.ones((now.n_states, now.n_actions), int)
+    masks = np.ones((now.n_states, now.n_actions), np.int8)
     if hasattr(world, "action_mask"):  # Taxi
         masks[:] = [world.action_mask(state) for state in range(now.n_states)]
     starts, change_at = np.flatnonzero(now.start), world.change_at if later_P else NEVER

@@ -1,20 +1,21 @@
 """A run's own world: made once, and copied for each seed."""
 
-import copy
-import inspect
+import pickle
 import random
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
+from rlcourse.engine.copying import Frozen
 from rlcourse.engine.stepping import Simulator, simulator_of
 from rlcourse.inspection import versions
 from rlcourse.inspection.bytecode import is_own, references
 from rlcourse.inspection.reach import Reach
 from rlcourse.worlds.making import EnvLike, as_env, layers
-from rlcourse.worlds.model import TABLE_WORLDS, why_not_modelled
+from rlcourse.worlds.model import SAME_ON_AVERAGE, why_not_modelled
 
 METHODS = ("reset", "step", "observation", "reward", "action")
 _RETURNS = {
@@ -29,47 +30,72 @@ class World:
 
     def __init__(self, source: EnvLike, newest: bool = False) -> None:
         """With `newest`, edits since made to the learner's classes and functions take effect."""
-        source = versions.newest(source) if newest and callable(source) else source
+        self.source = versions.newest(source) if newest and callable(source) else source
         before = random.getstate(), np.random.get_state()
-        self._made, self._remake = as_env(source), None
+        self.env = made = as_env(self.source)  # to look at, never to step
         random.setstate(before[0])  # so the same call, made twice, draws the same world
         np.random.set_state(before[1])
+        # What a function hands to its world, such as a log or a table of prices, is the caller's.
+        handed = (
+            Reach(self.source, calls=["__init__"], skip=layers(made)) if callable(source) else None
+        )
+        self.shared = {id(x): x for _, x in handed.containers} if handed else {}
+        self.frozen: Frozen | None = None
         try:
-            self.env = self._made if isinstance(source, str) else _copy(self._made)  # never stepped
-        except ValueError:
-            if not callable(source) or as_env(source).unwrapped is self._made.unwrapped:
-                raise
-            self.env, self._remake = self._made, source
-        self._is_newest = newest
-        self._renew(self.env)
+            self.frozen = Frozen(made, self.shared)
+            _check_self_contained(made, self.frozen.kept)
+        except (TypeError, RuntimeError, pickle.PicklingError) as error:
+            if source is made or as_env(self.source).unwrapped is made.unwrapped:
+                raise ValueError(
+                    f"This environment cannot be copied for each seed ({error}). "
+                    "Pass a function that builds a new one at each call."
+                ) from None
+            self.frozen = None
+        if self.frozen and not isinstance(source, str):
+            self.env = self.frozen.thaw(0)
+        if self.frozen and newest and self.code:
+            for layer in reversed(layers(self.env)):
+                versions.renewed(layer)
+            self.frozen = Frozen(self.env, self.shared)
 
-    def _renew(self, env: gym.Env) -> None:
-        for layer in reversed(layers(env)) if self._is_newest else ():
-            versions.renewed(layer)
+    @property
+    def code(self) -> list[Any]:
+        """What the copies share: the learner's classes and functions, and what they were handed."""
+        if self.frozen is None:
+            held = [x for layer in layers(self.env) for x in (type(layer), *vars(layer).values())]
+            return list(filter(is_own, held))
+        handed = [SimpleNamespace(**each) for each in self.frozen.shared if each]
+        return [*filter(is_own, self.frozen.kept), *handed]
 
     @cached_property
     def simulator(self) -> Simulator | None:
         """What can stand in for the environment, if its `P` is the whole truth."""
         return None if why_not_modelled(self.env) else simulator_of(self.env)
 
-    def new(self) -> gym.Env:
+    def new(self, seed: int = 0) -> gym.Env:
         """An environment to step, whose own methods are held to Gymnasium's interface."""
-        env = as_env(self._remake) if self._remake else _copy(self.env)
-        self._renew(env)
+        env = self.frozen.thaw(seed + 1) if self.frozen else as_env(self.source)
         if env.unwrapped.render_mode == "human":  # a window would slow the kernel, or kill it
             env.unwrapped.render_mode = "rgb_array"
         for layer in layers(env):
             for name in _RETURNS:
                 if is_own(getattr(type(layer), name)):
                     setattr(layer, name, _Checked(layer, name))
+        if is_own(type(env.unwrapped)):  # its reset may not pass the seed on, nor seed its spaces
+            env.unwrapped.np_random = np.random.default_rng([seed, 1])
+            vars(env.unwrapped).get("action_space", gym.Space()).seed(seed)
         return env
 
-
-def code_of(env: gym.Env) -> list[Any]:
-    """What its copies still share: its classes, and the functions that it holds."""
-    held = [x for layer in layers(env) for x in vars(layer).values() if inspect.isroutine(x)]
-    functions = [getattr(x, "__func__", x) for x in held]
-    return [x for x in (*map(type, layers(env)), *functions) if is_own(x)]
+    def as_left(self, env: gym.Env | None) -> Any:
+        """What to keep of a seed's environment to score it on, if training may have changed it."""
+        if env is None or not (
+            self.code or any(type(x) not in SAME_ON_AVERAGE for x in layers(env)[:-1])
+        ):
+            return None
+        try:
+            return Frozen(env, self.shared) if self.frozen else env
+        except (TypeError, RuntimeError, pickle.PicklingError):
+            return env
 
 
 class _Checked:
@@ -95,32 +121,14 @@ class _Checked:
         return result
 
 
-def _copy(env: gym.Env) -> gym.Env:
-    world: Any = env.unwrapped
-    # What pygame has drawn cannot be copied. Gymnasium loads it again wherever it finds None.
-    ready: dict[int, Any] = {id(x): None for x in vars(world).values() if _is_pygame(x)}
-    if type(world) in TABLE_WORLDS:  # deepcopy would take seconds over a large map's tuples
-        ready[id(world.P)] = {s: {a: list(row[a]) for a in row} for s, row in world.P.items()}
-    try:
-        _check_self_contained(env)
-        return copy.deepcopy(env, ready)
-    except (TypeError, RuntimeError) as error:
-        raise ValueError(
-            f"This environment cannot be copied for each seed ({error}). "
-            "Pass a function that builds a new one at each call."
-        ) from None
-
-
-def _check_self_contained(env: gym.Env) -> None:
-    """In a copy, `lambda reward: env.unwrapped.x` would go on looking at the original."""
+def _check_self_contained(env: gym.Env, code: list[Any]) -> None:
+    """In a copy, a function that reads the global `env` would go on looking at the original."""
     originals = set(map(id, layers(env)))
-    for function in Reach(*code_of(env), calls=METHODS).functions:
+    for function in Reach(*filter(is_own, code), calls=METHODS, skip=layers(env)).functions:
         for path, places, value, _ in references(function):
             owners = [owner for owner, name in places if name not in _SAME_IN_A_COPY]
-            if originals & set(map(id, [*owners, value, getattr(value, "__self__", None)])):
+            is_global = path[0] not in function.__code__.co_freevars
+            if is_global and originals & set(
+                map(id, [*owners, value, getattr(value, "__self__", 0)])
+            ):
                 raise TypeError(f"{function.__name__} uses `{path[0]}`, which is the original")
-
-
-def _is_pygame(value: Any) -> bool:
-    first = value[0] if isinstance(value, list) and value else value
-    return type(first).__module__.startswith("pygame")

@@ -99,7 +99,8 @@ check_cautious_target = Check(
 
 def _world_case(steps: list[Step], gives: Any = None, size: Any = (2, 2)) -> Case:
     def q_star(world_of: Callable[..., Any]) -> Any:
-        return solve(TableEnv(world_of(list(steps), *size)), gamma=0.5).q
+        anywhere = [1 / size[0]] * size[0]  # so that every state is solved
+        return solve(TableEnv(world_of(list(steps), *size), anywhere), gamma=0.5).q
 
     shown = ", ".join(str(tuple(step)) for step in steps)
     return Case(

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -14,7 +14,6 @@ from gymnasium import Env, Space
 
 MISSING = object()
 LOADS_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
-_LOGGING = ("append", "appendleft", "extend", "add", "update")
 
 
 def home_of(thing: Any) -> str:
@@ -54,10 +53,12 @@ def operations(code: CodeType) -> list[Operation]:
     """What this code does, and then what its inner functions do."""
     found: list[Any] = [op for op in dis.get_instructions(code) if op.opname != "EXTENDED_ARG"]
     writes = {}  # by the line and column where the statement starts
-    for op in found:
+    for before, op in pairwise(found):
+        is_direct = before.opname.startswith("LOAD")  # `cells[s].update()` may be anyone's method
+        logging = ("append", "appendleft", "extend", *(("add", "update") if is_direct else ()))
         if op.opname.startswith(("STORE", "DELETE")) and "FAST" not in op.opname:
             writes[op.positions[::2]] = "stores"
-        elif op.opname in LOADS_ATTRIBUTE and op.argval in _LOGGING:
+        elif op.opname in LOADS_ATTRIBUTE and op.argval in logging:
             writes[op.positions[::2]] = "adds"
     inner = [op for each in code.co_consts if isinstance(each, CodeType) for op in operations(each)]
     return [Operation(x.opname, x.argval, writes.get(x.positions[::2], "")) for x in found] + inner

@@ -20,6 +20,7 @@ from gymnasium import Space
 from rlcourse.inspection.bytecode import (
     LOADS_ATTRIBUTE,
     MISSING,
+    held_at,
     home_of,
     is_own,
     operations,
@@ -29,8 +30,13 @@ from rlcourse.inspection.bytecode import (
 CONSTANTS = (Number, str, bytes, type(None), range, slice, Enum, np.generic, np.dtype)
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 _CONTAINERS = (list, dict, set, deque, np.ndarray)
-_GLOBAL_LUCK = [getattr(draw, "__self__", None) for draw in (random.random, np.random.rand)]
-_IMPLICIT = ("__call__", "__getitem__", "__setitem__", "__len__", "__iter__", "__getattr__")
+GLOBAL_GENERATORS = [getattr(draw, "__self__", None) for draw in (random.random, np.random.rand)]
+# The methods that Python calls without their being named.
+_IMPLICIT = [
+    f"__{name}__"
+    for name in """call getitem setitem missing contains len iter next getattr bool int float index
+    enter exit add iadd sub isub mul imul lt gt""".split()  # noqa: SIM905
+]
 
 
 class Reach:
@@ -48,7 +54,7 @@ class Reach:
         self.generators: list[Any] = []
         self.opaque: list[tuple[str, Any]] = []
         self.written: set[str] = set()  # the outside variables that are visibly changed
-        self.seen = {id(thing): thing for thing in (*skip, MISSING, *_GLOBAL_LUCK)}
+        self.seen = {id(thing): thing for thing in (*skip, MISSING, *GLOBAL_GENERATORS)}
         self.attributes = dict.fromkeys([*_IMPLICIT, *calls], True)  # attribute: is it read?
         self.stored: set[str] = set()  # the attributes that are assigned to
         self._owners: list[tuple[str, Any]] = []
@@ -63,12 +69,12 @@ class Reach:
             (f"{name}.{attribute}", owner, attribute)
             for name, owner in self._owners
             for attribute, is_read in self.attributes.items()
-            if is_read and (attribute in vars(owner) or attribute in self.stored)
+            if is_read and (attribute in _fields(owner) or attribute in self.stored)
         ]
 
     def _named(self) -> Iterator[tuple[str, Any]]:
         for name, owner in self._owners:
-            for attribute, value in vars(owner).items():
+            for attribute, value in _fields(owner).items():
                 if attribute in self.attributes and not isinstance(value, CONSTANTS):
                     if self.attributes[attribute] or not isinstance(value, _CONTAINERS):
                         yield f"{name}.{attribute}", value
@@ -79,7 +85,6 @@ class Reach:
         """File one thing, and return what it leads to."""
         torch: Any = sys.modules.get("torch")
         parts: list[Any] = [type(thing)] if is_own(type(thing)) else []
-        is_own_object = parts and hasattr(thing, "__dict__")
         if is_own(thing):
             self._owners.append((name, thing))
             if isinstance(thing, FunctionType):
@@ -99,7 +104,7 @@ class Reach:
             parts = [thing.func, thing.args, thing.keywords]
         elif isinstance(thing, Space):
             parts = [thing.np_random]
-        elif isinstance(thing, SimpleNamespace | Namespace) or is_own_object:
+        elif isinstance(thing, SimpleNamespace | Namespace) or parts:
             self._owners.append((name, thing))
         elif isinstance(thing, type | ModuleType | np.ufunc):
             self.libraries.append(thing)
@@ -149,3 +154,8 @@ class Reach:
             for name, thing in self.opaque
             if isinstance(thing, Iterator) and not isinstance(thing, io.IOBase)
         ]
+
+
+def _fields(owner: Any) -> Any:
+    slots = getattr(type(owner), "__slots__", ())
+    return getattr(owner, "__dict__", None) or {name: held_at(owner, name) for name in slots}

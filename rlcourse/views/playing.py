@@ -26,7 +26,7 @@ class Episodes(Activity):
         self.reset()
 
     def reset(self) -> None:
-        self.env = World(self.source, newest=True).new()
+        self.env = World(self.source, newest=True).new(self.seed)
         self.names = actions_of(self.env)
         self.world, self.count, self.returns = RealWorld(self.env, self.seed), START, History()
         self._new_episode()

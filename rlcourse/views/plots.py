@@ -27,7 +27,11 @@ def plot_runs(
     ax = axes(ax)
     drawn = [unit for unit, label in _X_LABELS.items() if ax.lines and ax.get_xlabel() == label]
     by = by or [*drawn, runs.plan.unit][0]  # curves that share an axis share its unit
-    smooth = _usual_smoothing(runs) if smooth is None else smooth
+    if drawn and by in _X_LABELS and drawn != [by]:
+        raise ValueError(f"This Axes already has a curve against {drawn[0]}, and not {by}.")
+    if smooth is None:  # and its label's smoothing
+        smooth = vars(ax).get("smooth") if drawn else None
+    smooth = vars(ax)["smooth"] = _usual_smoothing(runs) if smooth is None else smooth
     x, curves = runs.curves(of, by, smooth)
     every = 1 + len(x) // 2000  # more points than pixels only slow the drawing
     plot_interval(x[::every], curves[:, ::every], ax, **style)
@@ -135,5 +139,5 @@ def _heat_map(ax: "Axes", mean: np.ndarray, label: str) -> None:
 
 def _short(value: Any) -> str:
     if isinstance(value, decay):
-        return f"{value.start:g}→{value.end:g}"
+        return f"{value.start:g}→{value.end:g}" + f"\nby {value.over:.0%}" * (value.over < 1)
     return f"{value:.3g}" if isinstance(value, float) else getattr(value, "__name__", str(value))

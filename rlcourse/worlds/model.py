@@ -15,9 +15,9 @@ from rlcourse.worlds.noise import NoisyRewards
 from rlcourse.worlds.tables import TableEnv, Transitions
 
 # These step by drawing one outcome from P. A subclass is listed before its parent.
-TABLE_WORLDS = (FrozenLakeEnv, CliffWalkingEnv, TaxiEnv, Maze, TableEnv)
+_TABLE_WORLDS = (FrozenLakeEnv, CliffWalkingEnv, TaxiEnv, Maze, TableEnv)
 TRANSPARENT = (wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker)
-_SAME_ON_AVERAGE = (
+SAME_ON_AVERAGE = (
     *TRANSPARENT,
     NoisyRewards,
     wrappers.RecordEpisodeStatistics,
@@ -92,7 +92,7 @@ def why_not_modelled(env: gym.Env) -> str | None:
     world: Any = env.unwrapped
     if reason := _why_no_table(world) or _why_altered(env, TRANSPARENT):
         return reason
-    if not isinstance(world, TABLE_WORLDS):
+    if not isinstance(world, _TABLE_WORLDS):
         return f"{type(world).__name__} has a step method of its own"
     spaces: list[Any] = [world.observation_space, world.action_space]
     if any(space.start != 0 for space in spaces):
@@ -105,7 +105,7 @@ def why_not_solvable(env: gym.Env) -> str | None:
 
     A class written from scratch is taken at its word when it offers a `P`.
     """
-    return _why_no_table(env.unwrapped) or _why_altered(env, _SAME_ON_AVERAGE)
+    return _why_no_table(env.unwrapped) or _why_altered(env, SAME_ON_AVERAGE)
 
 
 def step_limit(env: gym.Env) -> int | None:
@@ -131,7 +131,7 @@ def _why_altered(env: gym.Env, harmless: tuple[type, ...]) -> str | None:
         replaced = [vars(layer)[method] for layer in layers(env) if method in vars(layer)]
         if not all(hasattr(each, "only_checks") for each in replaced):
             return f"its {method} method has been replaced"
-        parent = next((kind for kind in TABLE_WORLDS if isinstance(world, kind)), type(world))
+        parent = next((kind for kind in _TABLE_WORLDS if isinstance(world, kind)), type(world))
         if getattr(type(world), method) is not getattr(parent, method):
             return f"{type(world).__name__} has a {method} method of its own"
     if getattr(world, "fickle_passenger", False):

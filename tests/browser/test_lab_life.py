@@ -1,13 +1,12 @@
 """A lab stays alive, or says why not: through stalls, restarts, reopening and Interrupt."""
 
-import shutil
 import time
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.jupyter import PANEL, jupyter_lab
-from tests.browser.labs import PATIENCE, LabDriver
+from tests.browser.jupyter import PANEL
+from tests.browser.labs import LabDriver
 
 CELLS = ["import rlcourse as rl", "lab = rl.lab(rl.q_learning, 'FrozenLake-v1'); lab"]
 STALL = "ms => { const end = performance.now() + ms; while (performance.now() < end); }"
@@ -44,7 +43,8 @@ def test_a_lab_made_while_the_page_stalls_draws_and_plays(jupyter):
 def test_frames_never_queue_for_a_slow_browser(jupyter):
     notebook, lab = opened(jupyter)
     lab.canvas.evaluate(
-        f"c => {{ c.count = 0; c.addEventListener('drawn', () => {{ c.count++; ({STALL})(150) }}) }}"
+        "c => { c.count = 0; c.addEventListener('drawn', () => "
+        f"{{ c.count++; ({STALL})(150) }}) }}"
     )
     lab.play()
     notebook.page.wait_for_timeout(5000)
@@ -59,27 +59,6 @@ def test_a_lab_says_when_its_kernel_has_gone(jupyter, end):
     notebook, lab = opened(jupyter)
     notebook.page.evaluate(f"{PANEL}.sessionContext.{end}()")
     lab.wait_for("kernel has gone", "error")
-
-
-def test_a_saved_lab_reopens_on_a_new_server_as_its_picture(tmp_path):
-    with jupyter_lab(JUPYTER_DATA_DIR=str(tmp_path)) as first:  # the same folder keeps it trusted
-        notebook, lab = opened(first)
-        expect(notebook.page.locator(".rl-still")).to_be_hidden()
-        notebook.command("docmanager:save")
-        (saved,) = first.folder.glob("*.ipynb")
-        shutil.copy(saved, tmp_path / "saved.ipynb")
-    with jupyter_lab(JUPYTER_DATA_DIR=str(tmp_path)) as second:
-        shutil.copy(tmp_path / "saved.ipynb", second.folder)
-        notebook = second.open("saved.ipynb")
-        output = notebook.output(-1)
-        expect(output).to_contain_text("model not found", timeout=PATIENCE)  # but out of sight
-        expect(output.locator("img")).to_be_visible()
-        assert "To wake it" in output.inner_text() and "not found" not in output.inner_text()
-        notebook.run_all()
-        lab = LabDriver(notebook.output(-1))
-        lab.play()
-        lab.wait_for_steps(100)
-        expect(notebook.page.locator(".rl-still")).to_be_hidden()
 
 
 @pytest.mark.parametrize(

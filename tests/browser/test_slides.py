@@ -19,7 +19,8 @@ LOOK = f"""async () => {{
     const seen = (selector) => all(selector).filter((node) => node.offsetHeight);
     const size = (node) => parseFloat(getComputedStyle(node).fontSize);
     const folded = (node) => node.closest(".jp-Cell-inputWrapper")?.offsetHeight < 30;
-    const parts = seen(".cm-line, p, li, img, table, mjx-container, pre, canvas, .rl-text, .rl-row");
+    const parts = seen(
+        ".cm-line, p, li, img, table, mjx-container, pre, canvas, .rl-text, .rl-row");
     const outside = (box) => box.bottom > innerHeight || box.right > innerWidth || box.top < 0;
     const overflows = (node) => node.scrollWidth > node.clientWidth + 2;
     return {{

@@ -52,7 +52,11 @@ def admit(plan: Plan, learner: PlainLearner) -> Reach:
     learning = sum(x.requires_grad for group in optimizer.param_groups for x in group["params"])
     if learning != len(list(network.parameters())):
         raise Unfaithful("some of the network's weights are fixed")
-    if type(optimizer) not in ELEMENTWISE or len(optimizer.param_groups) > 1:
+    if (
+        type(optimizer) not in ELEMENTWISE
+        or len(optimizer.param_groups) > 1
+        or "step" in vars(optimizer)
+    ):
         raise Unfaithful("this optimizer is not known to keep seeds apart")
     return reach
 

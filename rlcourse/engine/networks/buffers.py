@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rlcourse.algorithms.step import Step
 from rlcourse.engine.arguments import BUFFER, calling
 from rlcourse.inspection.blame import returned
 
@@ -33,7 +34,7 @@ class OwnBuffers:
     def add(self, steps: Sequence[Any]) -> None:
         for player, buffer, step in zip(self.players, self.buffers, steps, strict=True):
             if not player.finished:
-                self.calls["add"](player.now, buffer, step)
+                self.calls["add"](player.now, buffer, Step(*step))
 
     def fill(self, batch: list[np.ndarray], replay: bool) -> None:
         size, name = batch[0].shape[1], "random_rows" if replay else "latest_rows"
@@ -47,7 +48,7 @@ class OwnBuffers:
                     f"{self.kind.__name__} must pick {size} rows, not {np.shape(rows)}."
                 )
             for column, field in zip(buffer.columns, batch, strict=True):
-                column.take(rows, axis=0, out=field[seed])
+                field[seed] = column[rows] if hasattr(column, "take") else [column[i] for i in rows]
 
 
 class SharedBuffer:

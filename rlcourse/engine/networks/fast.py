@@ -104,7 +104,7 @@ class StackedLearner:
         agent = self.learners[0].agent
 
         def q_values(weights: Weights, state: Tensor) -> Tensor:
-            return functional_call(agent.network, weights, agent.features(state[None]))[0]
+            return functional_call(agent.network, weights, agent.features(state[None])).flatten()
 
         inputs = self._by_name(self.weights), torch.from_numpy(self.states)
         return vmap(q_values, randomness="different")(*inputs).cpu()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlcourse.engine.job import Job, SeedResult, Unfaithful
-from rlcourse.engine.networks.loop import NetworkRun, bytes_per_seed, weight_bytes
+from rlcourse.engine.networks.loop import NetworkRun, bytes_per_seed, check_memory, weight_bytes
 from rlcourse.engine.plan import Plan
 from rlcourse.engine.stepping import NEVER
 from rlcourse.machine import small_network_mode
@@ -26,6 +26,7 @@ def train_networks(job: Job) -> list[SeedResult]:
     plan.check_size(len(seeds), weight_bytes(plan))
     if plan.unit == "steps" and "buffer_size" in plan.settings:
         plan = plan.changed("buffer_size", min(plan.settings["buffer_size"], plan.budget))
+    check_memory(plan)  # before anything as long as the budget is made
     size, note = _group_size(plan, len(seeds)) if plan.settings["fast"] else 1, ""
     if size > 1 and (shared := sorted(reach.written) + [name for name, _ in reach.opaque]):
         size, note = 1, f"Running seed by seed, which is slower: the seeds share `{shared[0]}`."
@@ -50,6 +51,7 @@ def _train_group(job: Job, plan: Plan, seeds: list[int], done: int, note: str) -
     """Step until every seed has spent its budget, keeping a copy of its agent at each stop."""
     simulator = plan.world.simulator if plan.settings["fast"] else None
     stops, kept = [*plan.checkpoints, plan.budget, NEVER], [list[Any]() for _ in seeds]
+    worlds: list[list[Any]] = [[] for _ in seeds]
     next_stop, unlearned, look_at = np.full(len(seeds), stops[0]), 0, 0
     with job.fresh_start(seeds[0]) as generators:
         luck = generators.fingerprint()
@@ -60,6 +62,7 @@ def _train_group(job: Job, plan: Plan, seeds: list[int], done: int, note: str) -
             while len(arrived := np.flatnonzero(run.clocks >= next_stop)):
                 for i in arrived:
                     kept[i].append(copy.deepcopy(run.learners[i].agent))
+                    worlds[i].append(plan.world.as_left(getattr(run.players[i].world, "env", None)))
                     next_stop[i] = stops[len(kept[i])]
                     run.players[i].finished = next_stop[i] == NEVER
                     unlearned += run.players[i].finished and not run.updates
@@ -78,7 +81,9 @@ def _train_group(job: Job, plan: Plan, seeds: list[int], done: int, note: str) -
             "Nothing was learned: training ended before the first update, which waits for "
             "warmup={warmup:,} steps and train_every={train_every:,}.".format(**run.settings)
         )
-    return [
-        SeedResult(x.returns, x.lengths, x.values, x.count[0], agents, run.fast)
-        for x, agents in zip(run.players, kept, strict=True)
-    ]
+    results = []
+    for player, agents, left in zip(run.players, kept, worlds, strict=True):
+        scores = player.returns, player.lengths, player.values
+        limit = getattr(player.world, "own_limit", NEVER)
+        results.append(SeedResult(*scores, player.count[0], agents, run.fast, left, limit))
+    return results

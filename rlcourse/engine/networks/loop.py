@@ -41,8 +41,9 @@ class Player:
         self.wants_mask = "mask" in self.pick.uses
         self.world: Any = simulator and simulator.seeded(luck.world)
         if simulator is None:
-            env = plan.world.new()
-            if plan.settings["fast"] and all(type(x) in TRANSPARENT for x in layers(env)[:-1]):
+            env = plan.world.new(luck.world)
+            is_stock = plan.settings["fast"] and not plan.world.code
+            if is_stock and all(type(x) in TRANSPARENT for x in layers(env)[:-1]):
                 env = env.unwrapped  # `max_steps` does the time limit's work
             self.world = RealWorld(env, luck.world, packing(env.observation_space))
         now = (self.rng, 0, 0, *plan.scheduled_at(0), plan.numbers)
@@ -71,13 +72,17 @@ class Player:
         return state, action, reward, next_state, terminated, truncated
 
 
+def check_memory(plan: Plan) -> None:
+    check_bytes(bytes_per_seed(plan), "One seed", "hidden units, batch_size or buffer_size")
+
+
 class NetworkRun:
     """Some seeds learning in lock step. If their code cannot be recorded, there can be only one."""
 
     def __init__(self, plan: Plan, seeds: list[int], simulator: Simulator | None = None) -> None:
         self.plan, self.settings = plan, _ONLINE | plan.settings
         self.note: str | None = None
-        check_bytes(bytes_per_seed(plan), "One seed", "hidden units, batch_size or buffer_size")
+        check_memory(plan)
         check_loss(plan)
         space, count, fast = plan.env.observation_space, len(seeds), plan.settings["fast"]
         self.learners = [PlainLearner(plan, seed) for seed in seeds]
@@ -160,7 +165,8 @@ def bytes_per_seed(plan: Plan) -> int:
     settings = _ONLINE | plan.settings
     row = sum(field.nbytes for field in _empty_steps(plan.env.observation_space, 1))
     activations = 4 * settings["batch_size"] * sum(_widths(plan))
-    return row * settings["buffer_size"] + 8 * weight_bytes(plan) + 12 * activations
+    world = len(plan.world.frozen.data) if plan.world.frozen else 0
+    return world + row * settings["buffer_size"] + 8 * weight_bytes(plan) + 12 * activations
 
 
 def _widths(plan: Plan) -> list[int]:

@@ -79,7 +79,8 @@ class PlainLearner:
 
     def q_values(self, states: np.ndarray) -> np.ndarray:
         with torch.no_grad(), self.training(acting=True):
-            return self.online(self.agent.features(torch.tensor(states))).cpu().numpy()
+            q = self.online(self.agent.features(torch.tensor(states)))
+        return q.reshape(1, -1).cpu().numpy()  # a .squeeze() in `forward` drops the only row's axis
 
     def freeze(self) -> None:
         self.frozen.load_state_dict(self.online.state_dict())

@@ -33,7 +33,7 @@ class TableRun:
         self.position = (int(self.world.reset()), -1, START)
 
     def _parts(self, now: tuple[Any, ...]) -> tuple[Any, Any, Any]:
-        env = self.plan.world.new()
+        env = self.plan.world.new(self.streams.world)
         world = RealWorld(env, self.streams.world, numbering(env.observation_space))
         memory = new_memory(self.plan.settings, now, self.q)
         return make_loop(self.plan, RealWorld, checked=True), world, memory
@@ -64,6 +64,7 @@ class TableRun:
     def finish(self, progress: Callable[[float], None]) -> SeedResult:
         """Spend the budget, keeping a copy of the agent at each checkpoint."""
         plan, agents, by_episode = self.plan, [], self.plan.unit == "episodes"
+        worlds = []
         for stop in [*plan.checkpoints, plan.budget]:
             while (clock := self.count[1] if by_episode else self.count[0]) < stop:
                 progress(clock / plan.budget)
@@ -75,7 +76,9 @@ class TableRun:
             agents.append(
                 TableAgent(plan.env.observation_space, plan.env.action_space, self.q.copy())
             )
-        return SeedResult(self.returns, self.lengths, None, self.count[0], agents, self.fast)
+            worlds.append(plan.world.as_left(getattr(self.world, "env", None)))
+        scores, limit = (self.returns, self.lengths, None), getattr(self.world, "own_limit", NEVER)
+        return SeedResult(*scores, self.count[0], agents, self.fast, worlds, limit)
 
 
 def train_plainly(job: Job, seeds: list[int] | None = None, note: str = "") -> list[SeedResult]:

@@ -24,16 +24,19 @@ from rlcourse.engine.job import Unfaithful
 HOMES = ("builtins", "math", "random", "_random", "numpy")
 UNDERSTOOD = frozenset(
     """
-    abs absolute all allclose amax amin any any_integers append arange argmax argmin argwhere
-    array asarray astype binomial bool ceil choice clip copy cos count count_nonzero cumsum divmod
-    dot enumerate exp eye fabs fill flatnonzero float float64 floor full full_like index int int32
-    int64 isclose isfinite isinf isnan item len list log log10 log1p log2 max maximum mean min
-    minimum nonzero normal ones ones_like permutation pop rand randint randn random random_sample
-    randrange range ravel reshape round searchsorted sign sin sorted sqrt square stack
-    standard_normal std sum tanh uniform var where zeros zeros_like zip
+    abs absolute all allclose amax amin any any_integers append arange arctan argmax argmin
+    argwhere array asarray astype beta binomial bool ceil choice clear clip concatenate copy cos
+    count count_nonzero cumprod cumsum diff divmod dot empty empty_like enumerate exp expm1
+    exponential eye fabs fill flatnonzero flatten float float64 floor full full_like gamma
+    geometric gumbel index insert int int32 int64 isclose isfinite isinf isnan item len linspace
+    list log log10 log1p log2 max maximum mean median min minimum nanargmax nanmax nonzero normal
+    ones ones_like outer permutation poisson pop pow power prod rand randint randn random
+    random_sample randrange range ravel repeat reshape roll round searchsorted shuffle sign sin
+    sort sorted sqrt square stack standard_normal std sum take tanh uniform var where zeros
+    zeros_like zip
     """.split()  # noqa: SIM905
 )
-_NUMBERS = (types.int32, types.int64, types.uint64, types.float64)
+_NUMBERS = (types.int8, types.int32, types.int64, types.uint64, types.float64)
 _OVERFLOWING = {"add": "sadd", "sub": "ssub", "mul": "smul"}
 doubtful = np.zeros(1, np.intp)  # set by compiled code, for whoever called it to see
 _DOUBLE = llvm.DoubleType()
@@ -90,6 +93,9 @@ class _StrictLower(Lower):
         called = self.typeof(expr.func.name)
         called = getattr(called, "typing_key", None) or getattr(called, "instance_type", None)
         self._refuse_if(called is round and len(expr.list_vars()) > 2)
+        if called is pow and len(expr.args) == 2 and isinstance(resty, types.Number):
+            return self._power(resty, *self._as(types.float64, expr.args))
+        self._refuse_if(called in (pow, np.power) and "float" not in str(resty))
         result = super().lower_expr(resty, expr)
         raises = called in (int, round, types.int64) or getattr(called, "__module__", "") == "math"
         if raises and not isinstance(resty, types.Boolean):
