@@ -120,7 +120,10 @@ rl.play(lander(prize=0), seed=SEED)
 # Here is the agent that you built in lessons 05 and 06. It is still yours to edit.
 
 # %% tags=["paste"]
-from rlcourse.algorithms.dqn import dqn_target, double_target, dqn
+from rlcourse.algorithms.dqn import dqn_target, double_target
+
+# %% tags=["paste"]
+from rlcourse.algorithms.dqn import dqn
 
 # %% [markdown] tags=["slide"]
 # Its default settings were chosen for CartPole. A landing takes only 20 steps or so, so we can look less far ahead, and train for a shorter time with more frequent updates. We use Double DQN's target.

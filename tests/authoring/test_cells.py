@@ -164,6 +164,17 @@ def test_slide_breaks():
     assert kinds == ["slide", None, None, "slide", "skip", "slide", None, "slide"]
 
 
+def test_an_answer_follows_its_prediction_and_things_to_try_stay_beside_their_lab():
+    lab, code, claim = cells(("lab", ""), ("", ""), ("claim", ""))
+    texts = ["Here it is.\n\n**Predict.** Which?", "**Try this.** Drag it.", "Then it settles."]
+    predict, try_this, after = map(new_markdown_cell, texts)
+    slides.mark([predict, claim, code, lab, try_this, after])
+    starts = ["slideshow" in cell.metadata for cell in (predict, code, lab, try_this, after)]
+    assert starts == [False, True, True, False, True]
+    with pytest.raises(LessonError, match="opens the cell after a lab"):
+        slides.mark([lab, code, try_this])
+
+
 @pytest.mark.parametrize(
     "sources",
     [

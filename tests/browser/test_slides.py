@@ -1,7 +1,7 @@
 """A lecturer with a clicker presents each lesson, on a projector of 1280x720."""
 
 import os
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -10,13 +10,14 @@ from tests.browser.jupyter import PANEL
 from tests.browser.labs import LabDriver
 from tools.lessons import sources
 
+FIGURES = ".jp-RenderedImage img"
 # What the room sees, once the slide has settled.
 LOOK = f"""async () => {{
     for (let i = 0; i < 4; i++) await new Promise(requestAnimationFrame);
     const cells = {PANEL}.content.widgets;
     const shown = [...cells.keys()].filter((i) => cells[i].node.offsetHeight);
     const all = (selector) => shown.flatMap((i) => [...cells[i].node.querySelectorAll(selector)]);
-    const seen = (selector) => all(selector).filter((node) => node.offsetHeight);
+    const seen = (selector) => all(selector).filter((node) => node.checkVisibility());
     const size = (node) => parseFloat(getComputedStyle(node).fontSize);
     const folded = (node) => node.closest(".jp-Cell-inputWrapper")?.offsetHeight < 30;
     const parts = seen(
@@ -25,6 +26,7 @@ LOOK = f"""async () => {{
     const overflows = (node) => node.scrollWidth > node.clientWidth + 2;
     return {{
         shown,
+        figures: seen("img").length,
         cut: [
             ...parts.filter((node) => !folded(node) && outside(node.getBoundingClientRect())),
             ...seen(".cm-scroller, .jp-RenderedHTMLCommon, .jp-RenderedText").filter(overflows),
@@ -45,9 +47,14 @@ def walk(notebook, key="PageDown"):
             notebook.screenshot(f"{folder}/{name}-{key}-{len(slides):02}.png")
         notebook.page.keyboard.press(key)
         slide = notebook.page.evaluate(LOOK)
-        if slide["shown"] == slides[-1]["shown"]:
+        if all(slide[part] == slides[-1][part] for part in ("shown", "figures")):
             return slides
         slides.append(slide)
+
+
+def pages(slides):
+    """The cells on each slide. An exercise's code and its figure count as one."""
+    return [cells for cells, _ in groupby(slide["shown"] for slide in slides)]
 
 
 def present_from(notebook, cell):
@@ -69,7 +76,8 @@ def test_page_down_walks_the_whole_lesson_with_nothing_cut_off(jupyter, number):
     slides = walk(notebook)
 
     skipped = notebook.tagged("claim", "navigation")
-    assert [i for x in slides for i in x["shown"]] == sorted(set(range(len(cells))) - set(skipped))
+    assert sum(pages(slides), []) == sorted(set(range(len(cells))) - set(skipped))  # noqa: RUF017
+    assert sum(x["figures"] for x in slides) >= len(notebook.page.locator(FIGURES).all())
     for slide in slides:
         texts = [cells[i]["source"] for i in slide["shown"]]
         assert slide["cut"] == [], texts
@@ -78,6 +86,12 @@ def test_page_down_walks_the_whole_lesson_with_nothing_cut_off(jupyter, number):
         assert min(slide["tables"], default=99) >= min(slide["prose"], default=0), texts
         for k, text in enumerate(texts):
             assert not text.startswith("**Try this.**") or (k == 1 and slide["shown"][0] in labs)
+    for lab in labs:
+        present_from(notebook, lab)
+        for answers in notebook.page.locator(".rl-beside .rl-on-slide summary").all():
+            answers.click()
+            slide = notebook.page.evaluate(LOOK)
+            assert slide["cut"] == [] and min(slide["prose"]) >= 15, cells[lab + 1]["source"]
     assert notebook.page_errors == []
 
 
@@ -121,7 +135,7 @@ def test_keys_turn_one_slide_wherever_the_focus_is(jupyter):
     assert shown(notebook)[0] == notebook.tagged("quiz")[2] and len(notebook.cells()) == count
 
     last = walk(notebook, "ArrowRight")[-1]["shown"][-1]
-    backwards = [slide["shown"] for slide in walk(notebook, "ArrowLeft")]
+    backwards = pages(walk(notebook, "ArrowLeft"))
     skipped = notebook.tagged("claim", "navigation")
     assert sorted(sum(backwards, [])) == [i for i in range(last + 1) if i not in skipped]  # noqa: RUF017
     assert all(later[0] > earlier[-1] for later, earlier in pairwise(backwards))

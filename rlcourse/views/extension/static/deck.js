@@ -17,6 +17,7 @@ class Deck {
     this.config = this.notebook.notebookConfig;
     this.notebook.notebookConfig = { ...this.config, windowingMode: "none" }; // to measure any cell
     this.page = [];
+    this.isSecondHalf = false;
     this.remote = panel.node.appendChild(document.createElement("nav"));
     this.remote.className = "rl-remote";
     const buttons = { "Previous slide": ["‹", -1], "Next slide": ["›", 1], "Leave the slides": ["×", 0] };
@@ -68,16 +69,27 @@ class Deck {
     else if (key in TURNS) this.turn(TURNS[key]);
   }
 
+  // An exercise that needs a page to itself shows its code first, and then its figure.
+  get hasHalves() {
+    return this.page.length === 1 && this.page[0].node.matches(":has(.mathjax_ignore):has(.jp-RenderedImage)");
+  }
+
   turn(by) {
+    const isMidway = this.hasHalves && this.isSecondHalf !== by > 0;
+    this.isSecondHalf = isMidway ? by > 0 : by < 0;
+    if (isMidway) return this.fit();
     const cells = this.cells;
     const next = cells[cells.indexOf(by > 0 ? this.page.at(-1) : this.page[0]) + by];
-    if (next && by > 0) this.show(this.pageFrom(next));
-    else if (next) this.showPageOf(next, true);
+    if (!next) this.isSecondHalf = by > 0;
+    else if (by > 0) this.show(this.pageFrom(next));
+    else this.showPageOf(next, true);
   }
 
   // Shift+Enter moves on to the next cell, which may be on the next slide.
   follow(_, cell) {
-    if (cell && isShown(cell) && !this.page.includes(cell)) this.showPageOf(cell);
+    if (!cell || !isShown(cell) || this.page.includes(cell)) return;
+    this.isSecondHalf = false;
+    this.showPageOf(cell);
   }
 
   showPageOf(cell, endsThere = false) {
@@ -116,6 +128,7 @@ class Deck {
   }
 
   display(page) {
+    delete this.panel.node.dataset.rlHalf;
     for (const cell of this.notebook.widgets) cell.toggleClass("rl-on-slide", page.includes(cell));
     const hasAside = page.length > 1 && isLab(page[0]);
     this.panel.toggleClass("rl-beside", Boolean(hasAside));
@@ -123,6 +136,7 @@ class Deck {
 
   fit() {
     if (this.stopped) return;
+    this.panel.node.dataset.rlHalf = this.hasHalves && (this.isSecondHalf ? "figure" : "code");
     let scale = 1;
     while (!this.fitsAt(scale) && scale > SMALLEST) scale -= 0.03;
   }
