@@ -405,7 +405,7 @@ from rlcourse.algorithms.dyna import dyna_q_plus
 # %% [markdown]
 # ## Lab: move a wall
 #
-# Two agents have each spent 3,000 steps in the shortcut maze, and both know the 16-step way round the left. Both use `last_outcome`. They differ only in κ, and κ = 0 is plain Dyna-Q. This time you are the one who changes the world: a click on any map builds or removes a wall for both.
+# Two agents have each spent 3,000 steps in the shortcut maze, and both know the long way round the left, which takes 16 steps at best. Both use `last_outcome`. They differ only in κ, and κ = 0 is plain Dyna-Q. This time you are the one who changes the world: a click on any map builds or removes a wall for both.
 #
 # **Predict.** If you open the right-hand end of the wall, there is a 10-step way to the goal. Who will find it?
 
@@ -413,6 +413,10 @@ from rlcourse.algorithms.dyna import dyna_q_plus
 agents = {"Dyna-Q": {"kappa": 0}, "Dyna-Q+": {"kappa": 0.001}}
 wall_lab = rl.lab(dyna_q_plus, rl.maze(SHORTCUT[0]), seed=SEED, variants=agents, speed=300)
 wall_lab.run(3000)
+
+# %% tags=["claim"]
+shortest = [min(run.lengths) for run in wall_lab.activity.runs.values()]
+assert all(16 <= steps <= 24 for steps in shortest), shortest
 
 # %% [markdown] tags=["slide"]
 # **Try this.** Run the cell again before each one.

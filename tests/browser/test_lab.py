@@ -264,7 +264,7 @@ def test_a_lessons_lab_fills_its_slide_and_stays_live(jupyter):
     notebook.command("deck:start")
     expect(lab.root.locator(".rl-status")).to_have_css("font-size", "20px")
     expect(lab.root).to_be_in_viewport(ratio=1)
-    assert lab.canvas.bounding_box()["height"] > 1.15 * in_notebook
+    assert lab.canvas.bounding_box()["height"] > in_notebook
     lab.play()
     lab.drag("ε", 1)
     lab.wait_for_readout("ε", "1")

@@ -67,6 +67,9 @@ def test_the_lab_and_the_experiments_run_the_learners_cells(notebook):
             notebook.python("rl.train(dqn, env, seeds=1, steps=600)")
         notebook.output("rl.lab(")
         lab.press("Reset")
+        if name.startswith("dqn"):  # a loss is first called when the warm-up is over
+            lab.wait_for(f"my own {name}!", "detail")
+            lab.press("Play")
         lab.wait_for(f"my own {name}!", "error")
         notebook.edit(cell, source)
         notebook.run(cell)
