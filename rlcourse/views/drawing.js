@@ -143,6 +143,7 @@ function drawBars(pen, box, panel) {
   pen.text(panel.x_label, x + w / 2, box.y + box.h - 11, { colour: "faint" });
   const slot = w / panel.values.length;
   const best = Math.max(...panel.values);
+  const isCrowded = panel.labels.some((label) => pen.width(label, 600) + 4 > slot);
   panel.values.forEach((value, i) => {
     const [middle, width] = [x + slot * (i + 0.5), Math.min(slot * 0.76, 70)];
     pen.paint(panel.colour);
@@ -150,7 +151,7 @@ function drawBars(pen, box, panel) {
     pen.c.fillRect(middle - width / 2, Y(0), width, Y(value) - Y(0));
     pen.c.globalAlpha = 1;
     if (i % Math.ceil(20 / slot) === 0) pen.text(panel.names[i], middle, y + h + 12);
-    if (slot < 48 && i !== panel.values.indexOf(best)) return;
+    if (isCrowded && i !== panel.values.indexOf(best)) return;
     pen.text(panel.labels[i], middle, Y(value) + (value < 0 ? 10 : -9), { weight: 600, halo: true });
   });
 }
