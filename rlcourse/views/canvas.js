@@ -41,7 +41,7 @@ async function render({ model: view, el }) {
         canvas.ariaLabel = frame.columns.flat().map((panel) => panel.title).join("; ");
         canvas.dispatchEvent(new Event("drawn"));
         drawn = frame.number;
-        if (drawn >= reported + 2) heartbeat();
+        if (drawn >= reported + 5) heartbeat(); // reporting each one would cost frames
       }
     } finally {
       drawing = false;

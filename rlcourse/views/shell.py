@@ -26,7 +26,7 @@ from rlcourse.views.panels import Columns
 
 LEASE, SLICE, FRAME = 1.0, 0.008, 0.03  # seconds
 STILL = "A still picture: run the notebook to use the lab."
-FRAMES_AHEAD = 4  # of what the browser has drawn. Any more would queue, and play on after Pause.
+FRAMES_AHEAD = 8  # of what the browser has drawn, or a slow one would play on after Pause
 SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, math.inf]  # steps a second
 
 

@@ -5,6 +5,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from rlcourse.views.shell import FRAMES_AHEAD
 from tests.browser.jupyter import PANEL
 from tests.browser.labs import LabDriver
 
@@ -50,7 +51,7 @@ def test_frames_never_queue_for_a_slow_browser(jupyter):
     notebook.page.wait_for_timeout(5000)
     lab.pause()
     sent = int(notebook.python("print(lab.canvas.sent)"))
-    assert sent <= 4 * lab.canvas.evaluate("c => c.count") + 4 and sent < 130
+    assert sent <= FRAMES_AHEAD * (lab.canvas.evaluate("c => c.count") + 1) and sent < 130
     lab.wait_for(f"Step {int(notebook.python('print(lab.activity.steps)')):,} ")
 
 
