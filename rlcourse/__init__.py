@@ -49,7 +49,8 @@ def __getattr__(name: str) -> Any:
     if name not in _HOME_OF:
         raise AttributeError(f"module 'rlcourse' has no attribute {name!r}")
     with interrupts.interruptible():
-        return getattr(import_module(f"rlcourse.{_HOME_OF[name]}"), name)
+        globals()[name] = getattr(import_module(f"rlcourse.{_HOME_OF[name]}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -1,11 +1,14 @@
 """`rl.probe`: train on worlds whose Q is known, and tell from the errors what is likely broken."""
 
 import inspect
+import io
 import textwrap
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 
 from rlcourse.engine.plan import Plan, make_plan
@@ -15,6 +18,7 @@ from rlcourse.inspection.versions import newest
 from rlcourse.interrupts import interruptible
 from rlcourse.training import train_plan
 from rlcourse.views.progress import reporting
+from rlcourse.worlds.spaces import count_states
 from rlcourse.worlds.tiny import GAMMA, PROBES, Probe
 
 TOLERANCE = 0.1  # a probe passes if every value is this close to Q*
@@ -36,13 +40,18 @@ def probe(
     """
     chosen, findings = seed_list(seeds), {}
     settings = {name: newest(value) for name, value in settings.items()}
-    plans = [_plan(newest(algorithm), each, settings) for each in PROBES]
+    algorithm = newest(algorithm)
+    encode = _encoding(algorithm, settings)
+    plans = [_plan(algorithm, encode(each.env), settings) for each in PROBES]
     with reporting(f"Probing {plans[0].algorithm.__name__}") as report:
         for part, (each, plan) in enumerate(zip(PROBES, plans, strict=True)):
             agents = train_plan(plan, chosen, report, part, len(plans)).agents
             exact = solve(each.env, GAMMA).q
             # One state at a time, as when acting: a network that mixes up rows gives itself away.
-            tables = [[agent.q_values(state) for state in range(len(exact))] for agent in agents]
+            states = (
+                np.eye(len(exact), dtype=np.float32) if encode is _one_hot else range(len(exact))
+            )
+            tables = [[agent.q_values(state) for state in states] for agent in agents]
             findings[each.name] = Finding(each, np.median(tables, axis=0), exact)
     code = {
         x: y for x, y in plans[0].settings.items() if x in ("target", "network") or x in settings
@@ -51,20 +60,47 @@ def probe(
     return Diagnosis(findings, plans[0].algorithm.__name__ + (f" with {parts}" if parts else ""))
 
 
-def _plan(algorithm: Callable[..., Any], probe: Probe, settings: dict[str, Any]) -> Plan:
+def _numbered(env: gym.Env) -> gym.Env:
+    return env
+
+
+def _one_hot(env: gym.Env) -> gym.Env:
+    count = count_states(env.observation_space)
+    rows, space = np.eye(count, dtype=np.float32), gym.spaces.Box(0, 1, (count,))
+    return gym.wrappers.TransformObservation(env, lambda state: rows[state].copy(), space)
+
+
+def _encoding(algorithm: Callable[..., Any], settings: dict[str, Any]) -> Callable[..., gym.Env]:
+    """A loop is written either for arrays, as CartPole has, or for numbered states. Try each."""
+    plan, errors = _plan(algorithm, PROBES[-2].env, settings), []
+    if not plan.is_loop:
+        return _numbered
+    for encode in (_one_hot, _numbered)[:: 1 if plan.has_network else -1]:
+        try:
+            trial = _plan(algorithm, encode(PROBES[-2].env), settings | {"steps": 100})
+            with reporting("") as report, redirect_stdout(io.StringIO()):
+                train_plan(trial, [0], report)
+            return encode
+        except Exception as error:
+            errors.append(error)
+    errors[0].add_note("The probes have 1 or 2 states and actions. Take both sizes from `env`.")
+    raise errors[0]
+
+
+def _plan(algorithm: Callable[..., Any], env: gym.Env, settings: dict[str, Any]) -> Plan:
     if fixed := sorted({"gamma", "episodes", "max_steps"} & set(settings)):
         raise TypeError(
             f"Leave out {' and '.join(fixed)}: the probes use gamma={GAMMA}, their own time "
             "limits, and a budget in steps."
         )
-    own = make_plan(algorithm, probe.env, settings).settings
+    own = make_plan(algorithm, env, settings).settings
     if "network" in own and list(inspect.signature(own["network"]).parameters)[:1] == ["shape"]:
         raise ValueError(
             "The probes have no images to show a network that takes a `shape`. "
             "Probe the rest of the agent with network=rl.QNetwork."
         )
     quick = {name: value for name, value in QUICK.items() if name in own}
-    return make_plan(algorithm, probe.env, {"steps": STEPS} | quick | settings)
+    return make_plan(algorithm, env, {"steps": STEPS} | quick | settings)
 
 
 @dataclass(frozen=True, eq=False)

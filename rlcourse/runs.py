@@ -34,7 +34,8 @@ class Runs:
         }
         self.returns = self._gathered([result.returns for result in results])
         self.lengths = self._gathered([result.lengths for result in results])
-        self.values = self._gathered([x.values for x in results]) if plan.has_network else None
+        values = [result.values for result in results]
+        self.values = None if None in values else self._gathered(values)
 
     def _gathered(self, rows: list[Any]) -> Any:
         """An array [seed, episode] if there is a budget of episodes, and else a list of rows."""
@@ -92,7 +93,7 @@ class Runs:
         Only the stretch that every seed covers is included, so no mean leaves a seed out.
         """
         by = by or self.plan.unit
-        kinds = ["returns", "lengths"] + ["values"] * self.plan.has_network
+        kinds = ["returns", "lengths"] + ["values"] * (self.values is not None)
         if of not in kinds or by not in ("episodes", "steps"):
             raise ValueError(f"`of` must be one of {kinds}, and `by` 'episodes' or 'steps'.")
         smooth = check_number("smooth", smooth)

@@ -30,7 +30,7 @@ class Scorer:
         self.plan, self.seeds, self.results = plan, seeds, results
         self.reach = Reach(*plan.world.code, calls=METHODS)
         self.variables = Snapshot(self.reach)
-        self.masked = "mask" in parameters(plan.settings["explore"], 1)
+        self.masked = not plan.is_loop and "mask" in parameters(plan.settings["explore"], 1)
         world = plan.env.unwrapped
         self.change_at = world.change_at if isinstance(world, Maze) else None
 

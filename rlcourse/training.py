@@ -54,13 +54,15 @@ def train_plan(plan: Plan, seeds: list[int], report: Report, part: int = 0, part
             )
     job = Job(plan, seeds, partial(report.progress, part, parts), report.note)
     # Imported here so that tables never load torch, and networks never load numba.
-    if plan.has_network:
+    if plan.is_loop:
+        from rlcourse.engine.loops.seeds import train_loops as engine
+    elif plan.has_network:
         from rlcourse.engine.networks.groups import train_networks as engine
     elif plan.settings["fast"]:
         from rlcourse.engine.tables.fast import train_tables as engine
     else:
         from rlcourse.engine.tables.plain import train_plainly as engine
-    if not plan.has_network:
+    if plan.is_table:
         plan.check_size(len(seeds), 8 * math.prod(table_shape(plan.env)))
     runs = Runs(plan, seeds, engine(job))
     if part < parts - 1:
@@ -77,7 +79,7 @@ def train_plan(plan: Plan, seeds: list[int], report: Report, part: int = 0, part
 def _check_learned(runs: Runs) -> None:
     """A rule that returns its result, and leaves the table alone, would seem to learn nothing."""
     plan = runs.plan
-    if plan.has_network or any((x.q != plan.settings["initial"]).any() for x in runs.agents):
+    if not plan.is_table or any((x.q != plan.settings["initial"]).any() for x in runs.agents):
         return
     steps = itertools.pairwise(operations(plan.algorithm.__code__))
     if np.any(runs.mean_return()) and any(

@@ -11,7 +11,8 @@ from gymnasium import Space, spaces
 
 from rlcourse.agents import files
 from rlcourse.algorithms.step import Table
-from rlcourse.worlds.spaces import numbering
+from rlcourse.inspection.blame import describe
+from rlcourse.worlds.spaces import all_observations, is_countable, numbering
 
 
 @dataclass(eq=False)
@@ -70,3 +71,41 @@ class TableAgent(Agent):
     @property
     def diverged(self) -> bool:
         return not np.isfinite(self.q).all()
+
+
+@dataclass(eq=False)
+class FunctionAgent(Agent):
+    """`function(observation)` gives a row of Q-values. `example` is an observation to try it on."""
+
+    function: Callable[[Any], Any]
+    example: Any = field(default=None, repr=False)
+
+    def q_rows(self, observations: Sequence[Any]) -> np.ndarray:
+        return np.array([self._row(observation) for observation in observations])
+
+    def _row(self, observation: Any) -> np.ndarray:
+        result = self.function(observation)
+        row = np.asarray(result.detach().cpu() if hasattr(result, "detach") else result, float)
+        if result is None or row.size != self.action_space.n:
+            raise ValueError(
+                f"{describe(self.function)} must give a Q-value for each of the "
+                f"{self.action_space.n} actions, but gave {result!r:.100}."
+            )
+        return row.ravel()
+
+    def q_table(self) -> np.ndarray:
+        if not is_countable(self.observation_space):
+            return super().q_table()
+        return self.q_rows(all_observations(self.observation_space))
+
+    @property
+    def diverged(self) -> bool:
+        return not np.isfinite(self._row(self.example)).all()
+
+    def _contents(self) -> tuple[dict[str, Any] | None, dict[str, np.ndarray]]:
+        if not is_countable(self.observation_space):
+            raise ValueError(
+                "This agent is a function, and a saved agent holds no code. "
+                "To save it, have the loop yield a torch network."
+            )
+        return super()._contents()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from rlcourse.engine.settings import FUNCTIONS, SCHEDULED
+from rlcourse.engine.settings import FUNCTIONS, SCHEDULED, SETTINGS
 from rlcourse.inspection.blame import describe, returned
 from rlcourse.inspection.bytecode import home_of, is_library, is_own
 
@@ -14,6 +14,7 @@ NOW = ("memory", "rng", "episode", "time", *SCHEDULED, "numbers")
 # What each kind of function is offered besides, and how many of those it is given by position.
 TABLE_RULE, PICKER = (("q", "step", "next_action"), 2), (("values", "state", "mask"), 1)
 LOSS, MEMORY = (("online", "frozen", "batch"), 1), (("q",), 1)
+LOOP = ("env", "settings", "rng")
 BUFFER = {"add": ["step"], "random_rows": ["size", "luck"], "latest_rows": ["size"]}
 EMPTY = inspect.Parameter.empty
 
@@ -47,6 +48,46 @@ def asked_by(name: str, function: Any) -> dict[str, Any]:
     return {key: value for key, value in asked.items() if name != "explore" or key not in PICKER[0]}
 
 
+def is_whole_loop(algorithm: Callable[..., Any]) -> bool:
+    """Is it a generator function? One that takes `env` and forgets to yield is refused."""
+    if inspect.isgeneratorfunction(inspect.unwrap(algorithm)):
+        return True
+    names = list(parameters(algorithm, 0))
+    if names[:1] == ["env"] or names[1:2] == ["settings"]:
+        raise ValueError(
+            f"{describe(algorithm)} never yields. After each env.step, a whole loop must `yield` "
+            "its table or network. To hand over to another loop, write `yield from`."
+        )
+    return False
+
+
+def loop_roles(loop: Callable[..., Any]) -> dict[str, str]:
+    """Which parameters are `env`, `settings` and `rng`: by their names, or else by their places."""
+    asked = parameters(loop, 0)
+    by_place = {
+        name: role
+        for name, role in zip(asked, LOOP, strict=False)
+        if role not in asked and asked[name] is EMPTY and name not in SETTINGS
+    }
+    return by_place | {role: role for role in LOOP if role in asked}
+
+
+def loop_arguments(loop: Any, env: Any, live: Any, rng: Any, settings: Any) -> dict[str, Any]:
+    """Any other parameter is a setting, at its first value."""
+    offered, roles = dict(zip(LOOP, (env, live, rng), strict=True)), loop_roles(loop)
+    others = [name for name in parameters(loop, 0) if name not in roles]
+    if missing := [name for name in others if name not in settings]:
+        raise _needs(loop, missing[0])
+    return {x: offered[role] for x, role in roles.items()} | {x: getattr(live, x) for x in others}
+
+
+def _needs(function: Callable[..., Any], name: str) -> TypeError:
+    return TypeError(
+        f"{describe(function)} needs a value for {name!r}. "
+        f"Pass {name}=... as a setting, or give it a default."
+    )
+
+
 def numeric(settings: dict[str, Any]) -> list[str]:
     """The settings that travel in `numbers`, so that changing one compiles nothing."""
     return sorted({x for x in settings if isinstance(settings[x], int | float)} - set(SCHEDULED))
@@ -73,10 +114,7 @@ def calling(
     for name in names:
         source = name if name in offered else sources.get(name)
         if source is None:
-            raise TypeError(
-                f"{describe(function)} needs a value for {name!r}. "
-                f"Pass {name}=... as a setting, or give it a default."
-            )
+            raise _needs(function, name)
         if name in ("target", "model") and callable(settings[name]):  # the learner's code calls it
             extras = {x: own for x, own in asked_by(name, settings[name]).items() if x in sources}
             uses |= set(extras)

@@ -1,10 +1,12 @@
-"""Copy an environment many times, so that each copy is whole and has luck of its own.
+"""Copy an environment or a function, so that the copy is whole and goes its own way.
 
 `copy.deepcopy` would leave a lambda acting on the original, and clone `np.random` with it.
 """
 
+import copy
 import io
 import pickle
+from collections.abc import Iterable
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
@@ -12,7 +14,7 @@ import gymnasium as gym
 
 from rlcourse.engine.seeds import reseed
 from rlcourse.inspection.bytecode import held_at, is_own
-from rlcourse.inspection.reach import GENERATORS, GLOBAL_GENERATORS
+from rlcourse.inspection.reach import GENERATORS, GLOBAL_GENERATORS, Reach
 from rlcourse.worlds.making import layers
 
 _thawing: list[Any] = []
@@ -66,6 +68,26 @@ class Frozen(pickle.Pickler):
     def _keep(self, thing: Any) -> int:
         self.kept.append(thing)
         return len(self.kept) - 1
+
+
+def with_own_data(function: Any, shared: Iterable[Any]) -> Any:
+    """A function or method, with copies of all that its variables hold, apart from `shared`."""
+    shared = [*shared, *GLOBAL_GENERATORS]
+    reach, memo = Reach(function, calls=["forward"], skip=shared), {id(x): x for x in shared}
+    memo |= {id(x): x for x in reach.seen.values() if isinstance(x, ModuleType)}
+    for old in reach.functions:
+        cells = tuple(CellType() for _ in old.__closure__ or ())
+        memo[id(old)] = FunctionType(old.__code__, dict(old.__globals__), old.__name__, None, cells)
+    for old in reach.functions:
+        twin = memo[id(old)]
+        variables = {x: old.__globals__[x] for x in old.__globals__.keys() & reach.names()}
+        variables = {x: y for x, y in variables.items() if id(y) in reach.seen}
+        twin.__globals__.update(copy.deepcopy(variables, memo))
+        twin.__defaults__ = copy.deepcopy(old.__defaults__, memo)
+        twin.__kwdefaults__ = copy.deepcopy(old.__kwdefaults__, memo)
+        for cell, own in zip(old.__closure__ or (), twin.__closure__ or (), strict=True):
+            own.cell_contents = copy.deepcopy(held_at(cell, "cell_contents"), memo)
+    return copy.deepcopy(function, memo)
 
 
 def _is_pygame(value: Any) -> bool:

@@ -1,15 +1,17 @@
 """One agent learning step by step on the real environment, with settings that can change."""
 
 from contextlib import nullcontext
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from rlcourse.algorithms.step import Step
 from rlcourse.engine.job import Unfaithful, reach_of
+from rlcourse.engine.loops.run import LoopRun
 from rlcourse.engine.plan import Plan
 from rlcourse.engine.seeds import LentGenerators, seed_list, streams
-from rlcourse.engine.settings import SCHEDULED, SETTINGS
+from rlcourse.engine.settings import SETTINGS
 from rlcourse.engine.tables.plain import TableRun
 from rlcourse.worlds.spaces import table_shape
 
@@ -25,10 +27,16 @@ class LiveRun:
         self.last: Step | None = None
         self._run: Any
         self._luck: Any = nullcontext()
-        if self.reach.draws():
-            self._luck = LentGenerators(streams(seed).other, self.reach.generators)
+        if plan.is_loop and plan.has_network:
+            import_module("torch")  # whose generator is about to be lent
+        if (draws := self.reach.draws()) or plan.is_loop:  # numpy's are slow to swap at each step
+            self._luck = LentGenerators(streams(seed).other, self.reach.generators, not draws)
         with self._luck:
-            if plan.has_network:
+            if plan.is_loop:
+                self._player = self._run = LoopRun(plan, seed)
+                while self._run.q is None or self._run.world.observation is None:
+                    self._run.step()  # until there is something to show
+            elif plan.has_network:
                 from rlcourse.engine.networks.loop import NetworkRun
 
                 try:
@@ -36,11 +44,10 @@ class LiveRun:
                 except Unfaithful as reason:
                     self._run = NetworkRun(plan.changed("fast", False), [seed])
                     self._run.go_plain(reason)
-                self._player, self.agent = self._run.players[0], self._run.learners[0].agent
+                self._player = self._run.players[0]
             else:
                 plan.check_size(1, 8 * int(np.prod(table_shape(plan.env))))
                 self._player = self._run = TableRun(plan, seed)
-                self.agent = self._run.agent
         self._world = self._player.world
         self.env, self.returns, self.lengths = (
             self._world.env,
@@ -56,11 +63,17 @@ class LiveRun:
                 self._run.step()
         except Unfaithful as reason:  # a lab cannot start again, so it goes on plainly
             self._run.go_plain(reason)
+        while not self._world.last:  # a loop may yield before its first step
+            self.step()
         step = Step(*self._world.last)
         cut_off = self.episodes > episodes and not step.terminated
         self.last = step._replace(truncated=True) if cut_off else step
         if len(self.returns) >= 2 * KEPT:
             del self.returns[:KEPT], self.lengths[:KEPT], getattr(self._player, "values", [])[:KEPT]
+
+    @property
+    def agent(self) -> Any:
+        return self._run.agent
 
     @property
     def observation(self) -> Any:
@@ -80,10 +93,9 @@ class LiveRun:
 
     def value(self, name: str) -> Any:
         """The value that the next step will use, or None if there is no such setting."""
-        if not self.plan.is_scheduled(name):
-            return self.plan.settings.get(name)
-        clock = self.episodes if self.plan.unit == "episodes" else self.steps
-        return self.plan.scheduled_at(clock)[SCHEDULED.index(name)]
+        return self.plan.value_at(
+            name, self.episodes if self.plan.unit == "episodes" else self.steps
+        )
 
     def set(self, name: str, value: Any) -> None:
         """Change a setting from the next step on."""

@@ -10,8 +10,8 @@ import gymnasium as gym
 import numpy as np
 
 from rlcourse.algorithms.settings import decay
-from rlcourse.engine.arguments import numeric
-from rlcourse.engine.defaults import all_settings
+from rlcourse.engine.arguments import is_whole_loop, numeric
+from rlcourse.engine.defaults import all_settings, uses_torch
 from rlcourse.engine.settings import SCHEDULED, check_setting
 from rlcourse.engine.world import World
 from rlcourse.machine import check_bytes
@@ -30,6 +30,7 @@ class Plan:
     algorithm: Callable[..., Any]
     world: World
     settings: dict[str, Any]
+    is_loop: bool  # the algorithm steps the environment itself
     has_network: bool
     unit: str  # what the budget counts: "episodes" or "steps"
     budget: int
@@ -40,9 +41,13 @@ class Plan:
         """To look at, never to step."""
         return self.world.env
 
+    @property
+    def is_table(self) -> bool:
+        return not (self.has_network or self.is_loop)
+
     def changed(self, name: str, value: Any) -> "Plan":
         """The same plan, but for one setting."""
-        checked = check_setting(name, value, self.has_network)
+        checked = check_setting(name, value, self.is_table)
         return replace(self, settings=self.settings | {name: checked})
 
     def check_size(self, seeds: int, bytes_per_agent: int) -> None:
@@ -69,6 +74,14 @@ class Plan:
         """(lr, epsilon) after this many episodes or steps, or such a row for each of several."""
         return self.schedule.take(clock >> self.stride, axis=0, mode="clip").tolist()
 
+    def value_at(self, name: str, clock: int) -> Any:
+        """Any setting's value after this many episodes or steps, or None if there is none."""
+        value = self.settings.get(name)
+        if type(value) in (int, float) or not self.is_scheduled(name):
+            return value
+        row = min(clock >> self.stride, len(self.schedule) - 1)
+        return self.schedule.item(row, SCHEDULED.index(name))
+
     @cached_property
     def stride(self) -> int:
         """Very long schedules have a row for every 2**stride episodes or steps, to stay small."""
@@ -87,7 +100,7 @@ class Plan:
             return value.at(clock / self.budget)
         if callable(value):
             values = map(value, clock.tolist())
-            return np.array([check_setting(name, each, self.has_network) for each in values])
+            return np.array([check_setting(name, each, self.is_table) for each in values])
         return np.full(len(clock), value)
 
 
@@ -101,17 +114,20 @@ def make_plan(algorithm: Callable[..., Any], env: EnvLike | World, given: dict[s
     if "episodes" in given and "steps" in given:
         raise ValueError("Give the budget as episodes or as steps, not both.")
     settings = all_settings(algorithm, given)
-    has_network, unit = "network" in settings, "steps" if "steps" in settings else "episodes"
+    is_loop, unit = is_whole_loop(algorithm), "steps" if "steps" in settings else "episodes"
+    has_network = uses_torch(algorithm, given) if is_loop else "network" in settings
     world = env if isinstance(env, World) else World(env)
     discrete_actions(world.env.action_space)
-    (packing if has_network else numbering)(world.env.observation_space)  # may refuse the space
+    if not is_loop:
+        (packing if has_network else numbering)(world.env.observation_space)  # may refuse the space
     limit = step_limit(world.env)
     if settings["max_steps"] is None:
         settings["max_steps"] = limit or CUT_OFF
-    settings = {name: check_setting(name, x, has_network) for name, x in settings.items()}
+    is_table = not (has_network or is_loop)
+    settings = {name: check_setting(name, x, is_table) for name, x in settings.items()}
     settings["max_steps"] = min(settings["max_steps"], limit or settings["max_steps"])
     budget, count = settings[unit], settings["checkpoints"]
     if unit == "steps" and "warmup" not in given and settings.get("warmup", 0) >= budget:
         settings["warmup"] = budget // 2  # or a short trial would never learn
     checkpoints = sorted({-(-budget * k // count) for k in range(1, count + 1)})
-    return Plan(algorithm, world, settings, has_network, unit, budget, checkpoints)
+    return Plan(algorithm, world, settings, is_loop, has_network, unit, budget, checkpoints)

@@ -49,9 +49,9 @@ def seed_list(seeds: int | Sequence[int]) -> list[int]:
 class LentGenerators:
     """Inside `with`, the global generators and these others go on with one seed's streams."""
 
-    def __init__(self, seed: int, others: Sequence[Any] = ()) -> None:
+    def __init__(self, seed: int, others: Sequence[Any] = (), torch_only: bool = False) -> None:
         torch = [sys.modules["torch"].default_generator] if "torch" in sys.modules else []
-        self.generators = [random, np.random, *others, *torch]
+        self.generators = torch if torch_only else [random, np.random, *others, *torch]
         self.controls = [_controls(generator) for generator in self.generators]
         self.states = self._read()
         reseed(self.generators, seed)

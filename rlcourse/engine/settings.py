@@ -59,14 +59,14 @@ def check_number(name: str, value: Any) -> Any:
     )
 
 
-def check_setting(name: str, value: Any, for_network: bool) -> Any:
+def check_setting(name: str, value: Any, for_table: bool) -> Any:
     """Return any setting in the form that the engines use, or say what is wrong with it."""
     if name in SCHEDULED and isinstance(value, decay):
-        check_setting(name, value.start, for_network)
-        check_setting(name, value.end, for_network)
+        check_setting(name, value.start, for_table)
+        check_setting(name, value.end, for_table)
     elif name in SETTINGS and not (name in SCHEDULED and callable(value)):
         value = check_number(name, value)
-        if name == "lr" and value > 1 and not for_network:
+        if name == "lr" and value > 1 and for_table:
             raise ValueError(f"A table's lr must be from 0 to 1, not {value}. Try lr=0.1.")
     elif isinstance(value, decay):
         raise ValueError(f"Only lr and epsilon follow a schedule. Work {name} out from `episode`.")

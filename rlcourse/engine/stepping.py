@@ -44,8 +44,8 @@ class RealWorld:
         self.last: tuple[Any, ...] = ()  # the latest step, in the environment's own terms
         self.length, self.own_limit = 0, NEVER  # the shortest episode that it has itself truncated
 
-    def reset(self) -> Any:
-        self.observation, self.info = self.env.reset(seed=self.seed)
+    def reset(self, options: Any = None) -> Any:
+        self.observation, self.info = self.env.reset(seed=self.seed, options=options)
         self.length, self.seed = 0, None  # later episodes carry on with the same random stream
         return self._encoded("reset")
 

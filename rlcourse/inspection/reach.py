@@ -100,6 +100,8 @@ class Reach:
             parts = [thing.detach().numpy()]
         elif torch and isinstance(thing, torch.nn.Module):
             parts.append(vars(thing))
+        elif torch and isinstance(thing, torch.optim.Optimizer):
+            parts += [thing.state, thing.param_groups]
         elif isinstance(thing, partial):
             parts = [thing.func, thing.args, thing.keywords]
         elif isinstance(thing, Space):

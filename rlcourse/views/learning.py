@@ -12,7 +12,7 @@ import numpy as np
 
 from rlcourse.engine.job import CURE
 from rlcourse.engine.live import KEPT, LiveRun
-from rlcourse.engine.plan import make_plan
+from rlcourse.engine.plan import Plan, make_plan
 from rlcourse.engine.settings import SETTINGS, Setting
 from rlcourse.engine.world import World
 from rlcourse.inspection.versions import newest
@@ -56,9 +56,7 @@ class Learning(Activity):
             {name: newest(x) for name, x in each.items()} for each in self.variants.values()
         ]
         self.plans = [make_plan(algorithm, world, settings) for settings in variants]
-        self.runs = dict(
-            zip(self.variants, (LiveRun(x, self.seed) for x in self.plans), strict=True)
-        )
+        self.runs = dict(zip(self.variants, map(self._start, self.plans), strict=True))
         self.first = next(iter(self.runs.values()))
         if len(self.runs) > 1 and (shared := self.first.reach.written & self.first.reach.names()):
             raise ValueError(f"The variants would all read and change `{min(shared)}`. {CURE}")
@@ -71,19 +69,26 @@ class Learning(Activity):
         self.counted = dict.fromkeys(self.runs, 0)
         self.marks: deque[tuple[int, str, str]] = deque(maxlen=12)
         self.marked_at = self.refused_at = -math.inf
-        self.steps = self.next_sample = 0
+        self.steps, self.next_sample = min(run.steps for run in self.runs.values()), 0
         self.detail = ""
         self._sample()
 
+    def _start(self, plan: Plan) -> LiveRun:
+        """With the sliders where they are, since a loop may read a setting only at its start."""
+        for name in self.moved.keys() & plan.settings.keys():
+            plan = plan.changed(name, self.moved[name])
+        return LiveRun(plan, self.seed)
+
     def reset(self) -> None:
         self._begin()
-        for name, value in self.moved.items():
-            self._apply(name, value)
+        if "noise" in self.moved:
+            self._apply("noise", self.moved["noise"])
 
     def step(self) -> None:
         for run in self.runs.values():
-            run.step()
-        self.steps += 1
+            if run.steps <= self.steps:  # a loop that yields once an episode gets ahead
+                run.step()
+        self.steps = min(run.steps for run in self.runs.values())
         if self.steps >= self.next_sample:
             self._sample()
         if self.detail:
@@ -129,6 +134,8 @@ class Learning(Activity):
                 notes.append(f"{who}Q has diverged: it is no longer finite. Lower lr, then Reset.")
         if self.first.value("lr") == 0 and not self.detail:
             notes.append("lr is 0, so nothing more is being learned. Drag it up to go on.")
+        if self.first.plan.is_loop and self.first.note and self.moved:
+            notes.append(self.first.note)
         if monotonic() < self.refused_at + NOTICE:
             notes.append("A wall cannot go on the start, the goal or the agent.")
         detail = "\n".join(notes) or self.detail or self.display.hint()
@@ -164,7 +171,7 @@ class Learning(Activity):
             return Toggle(*ends)
         high, step = CONTROLS[name].slider or (1, 1)
         slider = Slider(*ends, CONTROLS[name].low, max(high, self._value(name)), step)
-        if name == "lr" and self.first.plan.has_network:
+        if name == "lr" and (self.first.plan.has_network or 0 < self._value(name) < step):
             slider = Slider(*ends, 1e-5, 1.0, 0.05, log=True)
         slider.is_held = lambda: name in self.moved and self.plans[0].is_scheduled(name)
         slider.release = partial(self._release, name)

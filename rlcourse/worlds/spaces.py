@@ -1,5 +1,6 @@
 """Translate between an environment's own terms and what tables and networks work with."""
 
+import itertools
 import math
 from collections.abc import Callable
 from functools import partial
@@ -24,6 +25,20 @@ def discrete_actions(space: Space) -> spaces.Discrete:
 
 def table_shape(env: Env) -> tuple[int, int]:
     return count_states(env.observation_space), int(discrete_actions(env.action_space).n)
+
+
+def is_countable(space: Space) -> bool:
+    if isinstance(space, spaces.Tuple | spaces.MultiDiscrete):
+        return all(map(is_countable, _parts(space)))
+    return isinstance(space, spaces.Discrete)
+
+
+def all_observations(space: Space) -> list[Any]:
+    """In the order of a table's rows."""
+    if isinstance(space, spaces.Discrete):
+        return list(range(space.start, space.start + space.n))
+    tuples = itertools.product(*map(all_observations, _parts(space)))
+    return list(tuples if isinstance(space, spaces.Tuple) else map(np.array, tuples))
 
 
 def count_states(space: Space) -> int:

@@ -114,6 +114,11 @@ class NetworkRun:
     def fast(self) -> bool:
         return isinstance(self.learner, StackedLearner)
 
+    @property
+    def agent(self) -> Any:
+        """The first seed's."""
+        return self.learners[0].agent
+
     def go_plain(self, reason: Unfaithful) -> None:
         if len(self.learners) > 1:
             raise reason
