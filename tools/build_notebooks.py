@@ -1,4 +1,4 @@
-"""Build each lesson's two notebooks from notebooks/src. See docs/writing-a-lesson.md."""
+"""Build each lesson's notebooks from notebooks/src. See docs/writing-a-lesson.md."""
 
 import argparse
 import copy
@@ -11,48 +11,61 @@ from nbformat import NotebookNode
 
 from tools.editions import editions
 from tools.lessons import NOTEBOOKS, LessonError, sources
-from tools.running import code_cells, execute, faults, set_seed
+from tools.running import code_cells, execute, faults, set_seed, take_outputs
 
 
-def paths(source: Path) -> tuple[Path, Path]:
+def paths(source: Path) -> tuple[Path, Path, Path]:
+    """Where each of the three editions goes."""
     folder, name = source.parents[1], f"{source.stem}.ipynb"
-    return folder / name, folder / "solutions" / name
+    return folder / name, folder / "solutions" / name, source.parent / "claims" / name
 
 
 def build(source: Path, run: bool = True, force: bool = False) -> list[str]:
-    """Write both editions and return their faults. Unchanged code keeps its outputs."""
-    learner, solutions = editions(source)
-    learner_path, solutions_path = paths(source)
-    stored = _with_outputs_from(solutions_path, solutions)
-    if run and (force or faults(stored)):
-        execute(solutions)
-    else:
-        solutions = stored
-    solutions_path.parent.mkdir(exist_ok=True)
-    for notebook, path in (learner, learner_path), (solutions, solutions_path):
-        path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
-    return faults(solutions) if run else []
+    """Write the editions and return their faults. Unchanged code keeps its outputs.
+
+    The claims are written only once they have held, so a stale file means that they must be run.
+    """
+    learner, solutions, claims = editions(source)
+    learner_path, solutions_path, claims_path = paths(source)
+    solutions, found = _with_outputs_from(solutions_path, solutions), []
+    if run and (force or faults(solutions) or _is_stale(claims_path, claims)):
+        executed = copy.deepcopy(claims)
+        execute(executed)
+        take_outputs(executed, solutions)
+        found = faults(executed)
+        claims_path.unlink(missing_ok=True) if found else _write(claims_path, claims)
+    _write(learner_path, learner)
+    _write(solutions_path, solutions)
+    return found
 
 
 def check(source: Path) -> list[str]:
     """Compare the stored editions with the source, executing nothing."""
-    learner, solutions = editions(source)
-    learner_path, solutions_path = paths(source)
-    solutions = _with_outputs_from(solutions_path, solutions)
+    learner, solutions, claims = editions(source)
+    solutions = _with_outputs_from(paths(source)[1], solutions)
     stale = [
         f"{path} is stale. Run: python -m tools.build_notebooks {source.stem[:2]}"
-        for notebook, path in ((learner, learner_path), (solutions, solutions_path))
-        if not path.exists() or nbformat.read(path, 4) != notebook
+        for path, notebook in zip(paths(source), (learner, solutions, claims), strict=True)
+        if _is_stale(path, notebook)
     ]
     return stale or faults(solutions)
 
 
 def try_seed(source: Path, seed: int) -> list[str]:
-    """Run the solutions with another SEED, writing nothing."""
-    solutions = editions(source).solutions
-    set_seed(solutions, seed)
-    execute(solutions)
-    return faults(solutions)
+    """Run the claims with another SEED, writing nothing."""
+    claims = editions(source).claims
+    set_seed(claims, seed)
+    execute(claims)
+    return faults(claims)
+
+
+def _is_stale(path: Path, notebook: NotebookNode) -> bool:
+    return not path.exists() or nbformat.read(path, 4) != notebook
+
+
+def _write(path: Path, notebook: NotebookNode) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
 
 
 def _with_outputs_from(path: Path, notebook: NotebookNode) -> NotebookNode:

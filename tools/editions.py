@@ -1,4 +1,4 @@
-"""A lesson's source as its two notebooks, not yet executed."""
+"""A lesson's source as its three notebooks, not yet executed."""
 
 import copy
 import hashlib
@@ -17,7 +17,8 @@ from tools.lessons import TITLES, LessonError, mention, tagged
 from tools.names import check_independence, check_single_homes
 from tools.pasting import paste_definitions
 
-TAGS = {"setup", "paste", "lab", "claim", "exercise", "slow", "solution", "quiz", "slide"}
+TAGS = {"setup", "paste", "lab", "exercise", "slow", "solution", "quiz", "slide"}
+TAGS |= {"claim", "picture"}
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -29,6 +30,7 @@ LINK_TO_FILE = re.compile(r"\]\((?=[\w./-]+\.(?:md|png|svg|gif)[)#])")
 class Editions(NamedTuple):
     learner: NotebookNode
     solutions: NotebookNode
+    claims: NotebookNode  # the solutions' code, with the claims among it
 
 
 def read_cells(source: Path) -> list[NotebookNode]:
@@ -41,6 +43,9 @@ def read_cells(source: Path) -> list[NotebookNode]:
         cell.metadata = {"tags": tags} if tags else {}
         if unknown := set(tags) - TAGS:
             raise LessonError(f"The tag {min(unknown)!r} of {mention(cell)} is not in {TAGS}.")
+        if tagged(cell, "picture"):  # a claim, which is handed the lab above it and shows it again
+            cell.metadata["tags"].append("claim")
+            cell.source = f"shown = Out[max(Out)]\n{cell.source}\nshown"
     paste_definitions(cells)
     for cell in cells:
         if MARKER.search(cell.source) and not (tagged(cell, "exercise") and "outputs" in cell):
@@ -66,7 +71,10 @@ def editions(source: Path) -> Editions:
             cell.source = LINK_TO_FILE.sub("](../", cell.source)
     for cell in filter(_is_exercise, learner):
         cell.source = blanked(cell.source, exercises)
-    return Editions(_notebook(learner), _notebook(cells))
+    code = copy.deepcopy([cell for cell in cells if cell.cell_type == "code"])
+    claims = new_notebook(cells=code, metadata=copy.deepcopy(METADATA))
+    solutions = [cell for cell in cells if not tagged(cell, "claim")]
+    return Editions(_notebook(learner), _notebook(solutions), claims)
 
 
 def _is_exercise(cell: NotebookNode) -> bool:

@@ -19,6 +19,7 @@ TITLES = {
     "07_dueling_dqn": "Dueling DQN",
     "08_learning_from_pixels": "Learning from pixels",
     "09_your_own_problem": "Your own problem",
+    "10_dqn_from_a_blank_page": "DQN from a blank page",
 }
 
 

@@ -1,4 +1,4 @@
-"""Execute a solutions notebook, and keep the outputs that can be read with no kernel."""
+"""Execute a lesson, and keep the outputs that can be read with no kernel."""
 
 import re
 import tempfile
@@ -45,6 +45,21 @@ def _without_widget(output: NotebookNode) -> bool:
         return True
     del output.data[WIDGET]
     return bool(output.data.keys() - {"text/plain"})
+
+
+def take_outputs(executed: NotebookNode, solutions: NotebookNode) -> None:
+    """Give the solutions the outputs of the claims' run, numbered as if there were no claims."""
+    outputs, lab = {}, ""
+    for cell in code_cells(executed):
+        if cell.execution_count is not None:
+            lab = cell.id if tagged(cell, "lab") else lab
+            outputs[lab if tagged(cell, "picture") else cell.id] = cell.outputs
+    for count, cell in enumerate(code_cells(solutions), start=1):
+        cell.outputs = outputs.get(cell.id, [])
+        cell.execution_count = count if cell.id in outputs else None
+        for output in cell.outputs:
+            if "execution_count" in output:
+                output.execution_count = count
 
 
 def set_seed(notebook: NotebookNode, seed: int) -> None:

@@ -13,7 +13,7 @@ def mark(cells: list[NotebookNode]) -> None:
     """Start a slide at each heading, `slide` tag and lab, and after each prediction."""
     after_lab = must_break = False
     for cell in cells:
-        if tagged(cell, "claim", "navigation"):
+        if tagged(cell, "navigation"):
             cell.metadata["slideshow"] = {"slide_type": "skip"}
             continue
         text = cell.source if cell.cell_type == "markdown" else ""

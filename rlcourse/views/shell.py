@@ -7,6 +7,7 @@ only under a lease that a visible view keeps renewing, so a hidden or closed lab
 import asyncio
 import base64
 import math
+import re
 from collections.abc import Callable
 from functools import partial
 from time import monotonic
@@ -25,7 +26,7 @@ from rlcourse.views.guard import Printed, error_text, supervised
 from rlcourse.views.panels import Columns
 
 LEASE, SLICE, FRAME = 1.0, 0.008, 0.03  # seconds
-STILL = "A still picture: run the notebook to use the lab."
+STILL = "A still picture ({}): run the notebook to use the lab."
 FRAMES_AHEAD = 8  # of what the browser has drawn, or a slow one would play on after Pause
 SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, math.inf]  # steps a second
 
@@ -87,9 +88,11 @@ class Lab:
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         if self.closed:
             return {"text/plain": "A closed lab"}
+        moment = re.search(r"(?i)(step|sweep) [\d,]+", self._status)
+        caption = STILL.format(moment[0].lower() if moment else "not live")
         return {
             **self.box._repr_mimebundle_(),
-            "image/png": base64.b64encode(png(self._columns, STILL)).decode(),
+            "image/png": base64.b64encode(png(self._columns, caption)).decode(),
             "text/plain": "A live lab: run this cell to use it",
         }
 

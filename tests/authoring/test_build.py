@@ -6,7 +6,7 @@ from tools import build_notebooks
 from tools.build_notebooks import paths
 from tools.editions import editions
 from tools.figures import dump
-from tools.running import execute, faults
+from tools.running import code_cells, execute, faults
 
 WIDGETS = """
 # %%
@@ -44,7 +44,10 @@ def test_building_checking_and_rebuilding(source, build, tmp_path, monkeypatch):
     assert build("02") == 0
     assert build("--check") == 0
 
-    learner, solutions = (path.read_text(encoding="utf-8") for path in paths(source))
+    learner, solutions, claims = (path.read_text(encoding="utf-8") for path in paths(source))
+    assert (
+        "assert" not in solutions and "assert draws.max()" in claims and "assert_solved" in claims
+    )
     for secret in "return max(values)", "assert ", "SOLUTION", "output_type":
         assert secret not in learner
     assert "def td_target(" in learner and solutions.count("✓ Correct") == 3
@@ -55,6 +58,8 @@ def test_building_checking_and_rebuilding(source, build, tmp_path, monkeypatch):
         assert text.count("](03_one_layer_q_network.ipynb)") == 2
     stored = nbformat.reads(solutions, 4)
     nbformat.validate(stored)
+    counts = [cell.execution_count for cell in code_cells(stored)]
+    assert counts == list(range(1, len(counts) + 1))
     [widgets] = [cell for cell in stored.cells if "ipywidgets" in cell.source]
     assert [output.data for output in widgets.outputs] == [{"text/html": "<p>kept</p>"}]
     assert "widgets" not in stored.metadata and "execution" not in widgets.metadata
@@ -74,6 +79,14 @@ def test_building_checking_and_rebuilding(source, build, tmp_path, monkeypatch):
     assert len(executed) == 1
 
 
+def test_a_picture_cell_replaces_the_stored_picture_of_its_lab(source, build):
+    cells = '# %% tags=["lab"]\n["early"]\n\n# %% tags=["picture"]\nshown.append("late")\n'
+    edit(source, "ε is 0.\n", "ε is 0.\n\n" + cells)
+    assert build() == 0
+    lab = code_cells(nbformat.read(paths(source)[1], 4))[-1]
+    assert (lab.source, lab.outputs[0].data["text/plain"]) == ('["early"]', "['early', 'late']")
+
+
 def test_the_learners_edition_runs_with_its_blanks(source):
     learner = editions(source).learner
     execute(learner)
@@ -87,7 +100,7 @@ def test_failed_claims_wrong_solutions_and_warnings_fail_the_build(source, build
     assert build() == 1
     assert build("--check") == 1
     said = capsys.readouterr().out
-    assert said.count("A claim fails") == 4
+    assert said.count("A claim fails") == 2 and "is stale" in said
     assert "check_best_value: Not yet" in said and "RuntimeWarning" in said
 
 

@@ -157,7 +157,9 @@ def test_slide_breaks():
     lesson = [
         new_markdown_cell("## Heading"),
         new_markdown_cell("#### Aside"),
-        *cells(("", "# a comment"), ("lab", ""), ("claim", ""), ("", ""), ("", ""), ("slide", "")),
+        *cells(
+            ("", "# a comment"), ("lab", ""), ("navigation", ""), ("", ""), ("", ""), ("slide", "")
+        ),
     ]
     slides.mark(lesson)
     kinds = [cell.metadata.get("slideshow", {}).get("slide_type") for cell in lesson]
@@ -165,10 +167,10 @@ def test_slide_breaks():
 
 
 def test_an_answer_follows_its_prediction_and_things_to_try_stay_beside_their_lab():
-    lab, code, claim = cells(("lab", ""), ("", ""), ("claim", ""))
+    lab, code = cells(("lab", ""), ("", ""))
     texts = ["Here it is.\n\n**Predict.** Which?", "**Try this.** Drag it.", "Then it settles."]
     predict, try_this, after = map(new_markdown_cell, texts)
-    slides.mark([predict, claim, code, lab, try_this, after])
+    slides.mark([predict, code, lab, try_this, after])
     starts = ["slideshow" in cell.metadata for cell in (predict, code, lab, try_this, after)]
     assert starts == [False, True, True, False, True]
     with pytest.raises(LessonError, match="opens the cell after a lab"):
