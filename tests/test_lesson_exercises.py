@@ -25,6 +25,8 @@ def verdicts(source, notebook, skip=()):
     """Run the setup, paste and exercise cells, and yield (cell, check's name, verdict)."""
     checks = checks_in(exercises_of(source))
     namespace = {"__name__": "__main__"}
+    for check in checks.values():
+        check.has_passed = False
     for cell in notebook.cells:
         wanted = tagged(cell, "setup", "paste", "exercise") and not tagged(cell, *skip)
         if cell.cell_type != "code" or not wanted:

@@ -40,8 +40,16 @@ rl.play(firm_lake, seed=SEED)
 # **Try this.**
 #
 # 1. Reach the star in six moves.
-# 2. Fall into a hole. (It is for science.) Read the line under the picture: which word turned `True`?
+# 2. Fall into a hole. Read the line under the picture: which word turned `True`?
 # 3. Walk into the edge of the lake. Does it cost you a step?
+#
+# <details><summary>What you should see</summary>
+#
+# 1. One way is down, down, right, right, down, right. The return is 1.
+# 2. `terminated`. The attempt is over, and it has paid nothing.
+# 3. Yes. You stay where you are, and the count of steps goes up by one.
+#
+# </details>
 
 # %% tags=["claim"]
 firm_lake.reset(seed=SEED)
@@ -70,6 +78,14 @@ rl.play(lake, seed=SEED)
 # 1. Make your ten attempts, and remember your score. You will have a rival shortly.
 # 2. From the start, press only ↑, again and again. Can you ever fall in? What happens at step 100?
 # 3. The cell just below the start has a hole on its right. One of the four keys is perfectly safe there. Which?
+#
+# <details><summary>What you should see</summary>
+#
+# 1. Most attempts end in a hole, often from a move that looked safe.
+# 2. Never: you only slide along the top row, which has no holes. At step 100 `truncated` turns `True`.
+# 3. ←. You never slide backwards, so facing away from a hole is the one way to be sure of missing it.
+#
+# </details>
 
 # %% tags=["claim"]
 rules = lake.unwrapped.P
@@ -284,7 +300,7 @@ assert [round(np.log(0.5) / np.log(gamma)) for gamma in (0.9, 0.99)] == [7, 69]
 # %% [markdown]
 # ## How to use this course
 #
-# You have already met most of it. There are ten lessons of about an hour, each with one new idea.
+# You have already met most of it. There are ten lessons of about an hour, each with one new idea, and then one in which you write a whole agent yourself.
 #
 # - **Cells** run with Shift+Enter, from the top down. Change anything you like: the labs and experiments run *your* version of the code. If things get tangled, choose **Kernel > Restart Kernel and Run All Cells**. (The kernel is the Python behind the page.) The ■ button stops a cell that is taking too long.
 # - **Labs** work only while they are on screen. Later ones have Play, Step and sliders. After you edit an algorithm and run its cell, press the lab's **Reset** to bring the edit in.

@@ -214,12 +214,11 @@ rl.bellman_lab(optimal_sweep, gamma=0.9, slip=0).run(2)
 # 1. Press **Step** until the two maps agree. Then press **Play**, raise the speed a little, click the start, and drag the slip chance to 0.667, the real lake. Watch the arrows turn their backs on the holes. Go on to 1. Why is ice that *always* slips better than ice that usually does?
 # 2. Tick **paint holes** and click state 14, to cut off the star. The old values drain away. Now click it again to mend the ice, drag $\gamma$ to 1, let the values settle, and cut the star off once more. What keeps them up? (Reset clears them.) Then mend the ice, and put $\gamma$ back to 0.9.
 # 3. In the cell that defines `optimal_sweep`, change `max` to `mean`. Run that cell, press **Reset** and then **Play**. Which policy's values are these? Change it back and run the cell again before you go on.
-
-# %% [markdown]
-# <details><summary>What you should have seen</summary>
+#
+# <details><summary>What you should see</summary>
 #
 # 1. If you always slip, one of your three outcomes is gone. The ice is easier to predict, and you can steer by facing sideways.
-# 2. With no discount, cells can vouch for each other for ever: each is "worth" what its neighbour is worth. The equation then has many solutions, and where you start matters.
+# 2. With no discount, cells can keep each other's values up for ever: each is "worth" what its neighbour is worth. The equation then has many solutions, and where you start matters.
 # 3. The random policy's. The mean over four actions is the Bellman equation with $\pi(a \mid s) = 1/4$.
 #
 # </details>
@@ -257,13 +256,15 @@ from rlcourse.algorithms.planning import value_iteration
 def errors(world, gamma, sweeps=1500):
     """The largest error after 0, 1, 2... sweeps."""
     v, exact = np.zeros(len(world.P)), rl.solve(world, gamma).v
+    found = []
     for _ in range(sweeps):
-        yield np.abs(v - exact).max()
+        found.append(np.abs(v - exact).max())
         v = optimal_sweep(world.P, v, gamma)
+    return np.array(found)
 
 
 # %% tags=["slide"]
-curves = {gamma: np.array(list(errors(grid, gamma))) for gamma in [0.9, 0.97, 0.99]}
+curves = {gamma: errors(grid, gamma) for gamma in [0.9, 0.97, 0.99]}
 for gamma, curve in curves.items():
     plt.semilogy(curve, label=f"γ = {gamma}: {np.argmax(curve < 0.001):,} sweeps")
 plt.axhline(0.001, color="black", linestyle="--", linewidth=1)
@@ -324,12 +325,14 @@ assert np.allclose(q_star, rl.solve(lake, 0.99).q, atol=1e-8)
 # %%
 def discounted_returns(env, policy, gamma, seed, episodes=150):
     env.reset(seed=seed)
+    totals = []
     for _ in range(episodes):
         (state, _), total, weight, terminated = env.reset(), 0.0, 1.0, False
         while not terminated:
             state, reward, terminated, _, _ = env.step(policy[state])
             total, weight = total + weight * reward, weight * gamma
-        yield total
+        totals.append(total)
+    return totals
 
 
 # %% [markdown]
@@ -338,7 +341,7 @@ def discounted_returns(env, policy, gamma, seed, episodes=150):
 # %% tags=["slide"]
 best = rl.solve(lake, gamma=0.99).policy
 seeds = range(SEED, SEED + 30)
-returns = np.array([list(discounted_returns(lake.unwrapped, best, 0.99, seed)) for seed in seeds])
+returns = np.array([discounted_returns(lake.unwrapped, best, 0.99, seed) for seed in seeds])
 so_far = np.arange(1, returns.shape[1] + 1)
 
 # %%

@@ -51,7 +51,7 @@ rl.show_map(lake);
 def try_left_from_6():
     lake.reset()
     lake.unwrapped.s = 6
-    next_state, reward, *_ = lake.step(LEFT)
+    next_state, reward, _, _, _ = lake.step(LEFT)
     return reward + 0.99 * best.v[next_state]
 
 
@@ -123,7 +123,7 @@ def shares(values, epsilon):
 
 
 for values, epsilon in [([0.0, 0.0, 0.0, 0.0], 0.0), ([0.1, 0.5, 0.2, 0.0], 0.2)]:
-    print(f"{values} with ε = {epsilon}:", *(f"{x:4.0%}" for x in shares(values, epsilon)))
+    print(f"{values} with ε = {epsilon}:", " ".join(f"{x:4.0%}" for x in shares(values, epsilon)))
 
 # %% tags=["claim"]
 assert np.allclose(shares([0, 0, 0, 0], 0), 0.25, atol=0.025)
@@ -269,6 +269,9 @@ lab.run(5000)
 #
 # </details>
 
+# %% tags=["picture"]
+assert distance(shown.run(45_000).activity.first.agent.q_table(), 0.95) < 0.1
+
 
 # %% tags=["claim"]
 def after_dragging(lr=0.1, epsilon=0.3):
@@ -375,7 +378,7 @@ assert means[:, -1].max() < means.max() - 5, means
 assert means.max() < 100 * runs.success().mean(), means.max()
 
 # %% [markdown]
-# ## A famous recipe on trial
+# ## Testing a famous recipe
 #
 # Many people first meet Q-learning through a recipe from Arthur Juliani's tutorial: lr 0.8, γ 0.95, and 2,000 episodes of at most 99 steps. In place of ε, it explores by adding random noise to the values before it takes the best, and the noise fades with each episode. (`episode` is one more name that `rl.train` fills in.)
 
@@ -383,7 +386,7 @@ assert means.max() < 100 * runs.success().mean(), means.max()
 from rlcourse.algorithms.exploration import noisy_greedy
 
 # %% [markdown]
-# Its agents do reach the goal, and it is often said that with more training, 10,000 or 20,000 or 30,000 episodes, the table settles on the true values. We know the true values, so we can check.
+# Its agents do reach the goal, and it is often said that with more training, 10,000 or 20,000 or 30,000 episodes, the table settles on the true values. We know the true values, so we can check. We keep the recipe's settings in a dictionary. In a call, `**recipe` spreads it out, just as if we had typed `lr=0.8, gamma=0.95` and the rest.
 #
 # **Predict.** How much closer to Q\* will fifteen times the training get it?
 

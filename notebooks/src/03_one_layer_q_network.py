@@ -181,7 +181,7 @@ assert layer.weight.grad[RIGHT, 13] < 0 < layer.weight.grad[DOWN, 14]
 # %% [markdown]
 # ## Handing over the loop
 #
-# `rl.train` can make those three moves after every step, for many seeds at once. It needs two things from us. The first is a network. In torch that is a class built on `nn.Module`: `__init__` creates the layers, and `forward` says what calling the network does.
+# `rl.train` can make those three moves after every step, for many seeds at once. It needs two things from us. The first is a network. In torch that is a class built on `nn.Module`: `__init__` creates the layers, and `forward` says what calling the network does. The line `super().__init__()` first runs `nn.Module`'s own `__init__`, which prepares the lists in which torch keeps track of the layers.
 #
 # The `xavier_uniform_` line draws the first weights evenly from a range that suits the layer's size, here about −0.55 to 0.55.
 
@@ -191,7 +191,7 @@ from rlcourse.algorithms.q_network import OneLayer
 # %% [markdown] tags=["slide"]
 # The second is a function that returns the loss. Networks usually learn from several steps at once, so it is given a **batch**: the fields of a `Step`, each as a tensor with one row for each step. States arrive one-hot, and `True` and `False` as 1 and 0. Today every batch holds a single step.
 #
-# So `net(batch.state)` has a row of four values for each step. From each row, `.amax(dim=1)` takes the largest value, and this helper takes the value of the action that was chosen:
+# So `net(batch.state)` has a row of four values for each step. From each row, `.amax(dim=1)` takes the largest value, and this helper takes the value of the action that was chosen. Its `gather` reads, from each row, the column that it is told. It wants those column numbers as a column themselves, so `unsqueeze` adds that axis, and `squeeze` takes it away again.
 
 # %% tags=["paste"]
 from rlcourse.algorithms.batch import value_of
@@ -253,9 +253,8 @@ for _ in range(5000):
 
 
 def as_batch(step):
-    state, action, reward, next_state, *ends = (torch.tensor([field]) for field in step)
-    ends = [end.float() for end in ends]
-    return rl.Batch(one_hot[state], action, reward.float(), one_hot[next_state], *ends)
+    s, a, r, next_s, terminated, truncated = (torch.tensor([field]) for field in step)
+    return rl.Batch(one_hot[s], a, r.float(), one_hot[next_s], terminated.float(), truncated.float())
 
 
 # %% [markdown] tags=["slide"]
@@ -405,7 +404,7 @@ scheduled = rl.train(q_network, lake, seeds=SEEDS[:32], checkpoints=20)
 contest = {"recipe": classic, "recipe + mask": masked, "schedules + mask": scheduled}
 ax = rl.plot_scores({name: runs.success() for name, runs in contest.items()}, "greedy success")
 ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-print(*(f"{name}: {runs.success().mean():.0%}" for name, runs in contest.items()), sep=",  ")
+print(",  ".join(f"{name}: {runs.success().mean():.0%}" for name, runs in contest.items()))
 
 # %% tags=["claim"]
 assert masked.success().mean() > classic.success().mean() + 0.2
@@ -441,6 +440,9 @@ lab.run(300)
 # 3. Sixteen: the one that was meant, and 15 others. Each action's bias is added in *every* state. That is your first shared weight.
 #
 # </details>
+
+# %% tags=["picture"]
+assert shown.run(29_700).activity.probes[""].line().y[-1] < 0.15
 
 # %% tags=["claim"]
 import contextlib

@@ -135,7 +135,7 @@ lab.run(first_episode.steps[0] + 10)
 #
 # 1. Press **Step** a few times, then **Play**. Values spread out from the goal while the agent is still blundering about near S. Watch its walk change when they reach it.
 # 2. Raise the speed and let the map fill in. Drag **planning steps** to 0, and then γ down to about 0.8. The exact values fall at once, but the learned ones change only where the agent walks. Now drag planning steps up to 50: the rest of the map catches up, with no need for a visit.
-# 3. Leave planning steps at 0 and press **Reset**, which goes back to step 0. Play at 1,000 steps a second, and count the episodes until the walk is short. Do the same with 50.
+# 3. Leave planning steps at 0 and press **Reset**, which goes back to step 0. Play at 1,000 steps a second, and count the episodes until the walk is short. Do the same with 50: it takes a few episodes, where 0 takes ten or more.
 
 # %% tags=["claim"]
 from rlcourse.engine.live import LiveRun
@@ -163,6 +163,10 @@ planned = take(live, 200)
 assert set(np.flatnonzero(walked != filled)) <= visited
 errors = [np.abs(v - rl.solve(maze, gamma=0.8).v)[filled > 0].mean() for v in (walked, planned)]
 assert errors[1] < errors[0] / 2, errors
+for count, (fewest, most) in {0: (10, 60), 50: (2, 5)}.items():
+    walks = rl.train(dyna_q, maze, SEEDS, episodes=60, **settings | {"planning_steps": count})
+    needed = 1 + np.argmax(walks.lengths.mean(axis=0) < 25)
+    assert fewest <= needed <= most, needed
 
 # %% [markdown]
 # ## How much does planning help?
@@ -180,7 +184,7 @@ ticks = [14, 25, 50, 100, 200, 400, 800]
 rl.compare(in_maze, of="lengths").set(yscale="log", yticks=ticks, yticklabels=ticks)
 
 learned_by = [1 + np.argmax(runs.lengths.mean(axis=0) < 25) for runs in in_maze.values()]
-print("Episodes needed:", *learned_by)
+print("Episodes needed:", np.array(learned_by))
 
 # %% [markdown]
 # About 25 episodes without planning, about 5 with a little, and about 3 with a lot. The first episode is equally long for all three: with no reward yet, there is nothing to think about.
@@ -379,7 +383,7 @@ assert abs(shares[2] - shares[0]) < 0.07, shares
 # %% tags=["slide"]
 fig, axes = plt.subplots(2, 2, figsize=(9, 6))
 titles = ["Blocking maze", "from step 1,000", "Shortcut maze", "from step 3,000"]
-for layout, ax, title in zip([*BLOCKING, *SHORTCUT], axes.flat, titles, strict=True):
+for layout, ax, title in zip(BLOCKING + SHORTCUT, axes.flat, titles, strict=True):
     rl.show_map(rl.maze(layout), ax, title)
 
 # %% [markdown] tags=["slide"]
@@ -421,9 +425,13 @@ assert all(16 <= steps <= 24 for steps in shortest), shortest
 # %% [markdown] tags=["slide"]
 # **Try this.** Run the cell again before each one.
 #
-# 1. Click the right-most cell of the wall and press **Play**. The exact values change at once. Watch the arrows along the bottom: within a few thousand steps Dyna-Q+ has found the gap, and they swing to the right. On Dyna-Q's map the new cell stays dark, never visited. Do more planning steps help it?
+# 1. Click the right-most cell of the wall and press **Play**. The exact values change at once. Watch the arrows along the bottom: within a few thousand steps Dyna-Q+ has found the gap, and they swing to the right. On Dyna-Q's map the new cell stays dark, never visited. More planning steps do not help it, since its model still has a wall there.
 # 2. Press **Play** and leave the walls alone. Watch the episode counts under the maps: now it is Dyna-Q's that climbs a little faster. Curiosity has a price: once the best way is known, and while nothing changes, it buys nothing.
-# 3. Change `kappa` from 0.001 to 0.01 in the cell. The bonuses now outweigh the goal, and the agent all but stops going there.
+# 3. Change `kappa` from 0.001 to 0.01 in the cell. The bonuses now outweigh the goal, and the agent almost stops going there.
+
+# %% tags=["picture"]
+shown.activity.click(35)  # the right-most cell of the wall
+assert min(shown.run(4000).activity.runs["Dyna-Q+"].lengths) < 16
 
 # %% [markdown]
 # ### The same test, 100 times
@@ -450,9 +458,9 @@ def train_three(env, steps):
     }
 
 
-blocking_maze = rl.maze(*BLOCKING, change_at=1000)
+blocking_maze = rl.maze(BLOCKING[0], then=BLOCKING[1], change_at=1000)
 blocked = train_three(blocking_maze, steps=3000)
-shortcut = train_three(rl.maze(*SHORTCUT, change_at=3000), steps=6000)
+shortcut = train_three(rl.maze(SHORTCUT[0], then=SHORTCUT[1], change_at=3000), steps=6000)
 
 # %% tags=["slide"]
 fig, (left, right) = plt.subplots(1, 2, figsize=(12, 4.2))

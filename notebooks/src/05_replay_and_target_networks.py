@@ -9,7 +9,7 @@
 #
 # - catch a network believing something impossible, even when you do not know the right answer;
 # - build a **replay buffer** and a **target network**, and say which trouble each one treats;
-# - train an agent that balances a pole;
+# - read the whole of DQN as one loop, and train it to balance a pole;
 # - measure what each part contributes, and say how far that measurement can be trusted.
 
 # %% tags=["setup", "slide"]
@@ -105,7 +105,7 @@ from rlcourse.algorithms.networks import QNetwork, hidden_layers
 from rlcourse.algorithms.q_network import q_network
 
 # %% [markdown] tags=["slide"]
-# We give it the new network, and swap plain gradient descent for **Adam**, the usual optimiser for deep networks, which scales each weight's step by the size of its recent gradients. Each of 12 seeds gets 40,000 steps. Along the way `lr` falls from 0.01 to 0, and ε falls from 1 to 0.05 over the first fifth. DQN will get the same allowance.
+# We give it the new network, and swap plain gradient descent for **Adam**, the usual optimiser for deep networks, which *divides* each weight's step by the size of its recent gradients, so that all the weights move at much the same pace. Each of 12 seeds gets 40,000 steps. Along the way `lr` falls from 0.01 to 0, and ε falls from 1 to 0.05 over the first fifth. DQN will get the same allowance.
 #
 # **Predict.** A table that has learned something tends to keep it. Will this network's return climb and stay up? Will its values stay under 100?
 
@@ -136,7 +136,8 @@ def show_seeds(runs, colour):
         ax.set(xlabel="environment steps", xticks=range(0, 40_001, 10_000))
     left.set(title="What it scores", ylabel="return (mean of last 5)", ylim=(0, 520))
     right.set(title="What it believes (dashed: the bound)", ylabel="predicted max Q")
-    right.set(yscale="log", ylim=(1, 1e6))
+    right.set(yscale="log")
+    right.set_ylim(1, max(1e4, 2 * np.nanmax(curves)))
     right.axhline(100, color="black", linestyle="--")
 
 
@@ -176,7 +177,7 @@ assert same.items() <= rl.dqn.defaults.items()
 # %% [markdown] tags=["slide"]
 # It does learn, and some seeds end well. But you could not rely on it, for two reasons.
 #
-# 1. **It forgets.** Most seeds learn to last 100 steps or more, and later lose over two thirds of their score. Where they finish is a lottery.
+# 1. **It forgets.** Most seeds learn to last 100 steps or more, and later lose over two thirds of their score. Where they finish is a matter of luck.
 # 2. **It believes the impossible.** Most seeds, at some point, predict values above the bound. A line that drops off the bottom is just as wrong, since every step pays 1.
 #
 # Lesson 03 showed where to look. A table changes one entry at a time, but in a network every update moves the values of *all* states. It disturbs states that we are not learning about just now, and it moves the very target that we are aiming at. We will take these in turn.
@@ -188,7 +189,7 @@ assert same.items() <= rl.dqn.defaults.items()
 #
 # The remedy is **experience replay**: keep the steps, and learn from a **batch** of them drawn at random. You met the idea in Dyna-Q, which also learned again from remembered steps. Old steps are still good because Q-learning's target takes the *best* next action, whichever policy was acting at the time.
 #
-# Memory is finite, so the buffer is a ring. It has a column for each field of a step. `added` counts the steps so far, and `added % size` is the row to write next: after the last row comes row 0 again, and the oldest step is lost.
+# Memory is finite, so the buffer is a ring. It has a column for each field of a step. `added` counts the steps so far, and `added % size` is the row to write next: after the last row comes row 0 again, and the oldest step is lost. (In `(size, *field.shape)`, the star spreads a shape out: with a state of shape `(4,)` that is `(size, 4)`.)
 
 # %% tags=["paste", "slide"]
 from rlcourse.algorithms.replay import ReplayBuffer
@@ -218,8 +219,8 @@ batches = {"The latest 128": buffer.latest_rows(128), "128 at random": buffer.ra
 
 _, axes = plt.subplots(1, 2, figsize=(11, 3.6), sharey=True)
 for ax, (title, rows) in zip(axes, batches.items(), strict=True):
-    ax.scatter(*states[:, :2].T, s=4, color="lightgrey")
-    ax.scatter(*states[rows, :2].T, s=16)
+    ax.scatter(states[:, 0], states[:, 1], s=4, color="lightgrey")
+    ax.scatter(states[rows, 0], states[rows, 1], s=16)
     ax.set(title=title, xlabel="cart position", ylabel="cart velocity")
 
 # %% tags=["claim"]
@@ -281,36 +282,44 @@ assert collapses(replay_only).any()
 # %% [markdown]
 # ## The target network
 #
-# Follow one update. The target is $1 + \gamma \max_{a'} Q(s', a')$, a little above the prediction, so we raise $Q(s, a)$. But $s'$ is almost the same state as $s$, and shares its weights, so $Q(s', a')$ rises too. It may even rise *more*. Now the target is higher, so we raise $Q(s, a)$ again. The network is chasing its own tail, as in Baird's counterexample from lesson 03.
+# Follow one update. The target is $1 + \gamma \max_{a'} Q(s', a')$, a little above the prediction, so we raise $Q(s, a)$. But $s'$ is almost the same state as $s$, and shares its weights, so $Q(s', a')$ rises too. It may even rise *more*. Now the target is higher, so we raise $Q(s, a)$ again. The network is chasing a target that it pushes away itself, as in Baird's counterexample from lesson 03.
 #
 # The remedy is to make the target stand still. Leave `frozen` alone for `target_every` updates, and only then copy the online weights into it: $\theta^- \leftarrow \theta$. This slow copy is the **target network**.
 #
 # To see what it does, take away the cart, and learn only from the 5,000 steps in our buffer. The loop below is the learning half of what `rl.train` does: draw a batch, descend the loss, and now and then copy the weights, which in torch is `frozen.load_state_dict(online.state_dict())`.
 
 
+# %% tags=["setup"]
+def as_batch(buffer, rows):
+    """These rows of the buffer, as a tensor for each field."""
+    return rl.Batch._make(torch.from_numpy(column[rows]) for column in buffer.columns)
+
+
 # %% tags=["slide"]
 def rehearse(target_every):
-    """Make 300 updates from the buffer, and yield the batch's mean max Q after each."""
+    """Make 300 updates from the buffer, and return the batch's mean max Q after each."""
     torch.manual_seed(SEED)
     online = QNetwork(inputs=4, actions=2, hidden=(64, 64))
     frozen = copy.deepcopy(online)
     optimizer = torch.optim.Adam(online.parameters(), lr=0.01)
+    believed = []
     for update in range(1, 301):
         rows = buffer.random_rows(128, rng)
-        batch = rl.Batch(*(torch.from_numpy(column[rows]) for column in buffer.columns))
+        batch = as_batch(buffer, rows)
         optimizer.zero_grad()
         dqn(online, frozen, batch, 0.99, dqn_target).backward()
         optimizer.step()
         if update % target_every == 0:
             frozen.load_state_dict(online.state_dict())
-        yield online(batch.state).amax(dim=1).mean().item()
+        believed.append(online(batch.state).amax(dim=1).mean().item())
+    return believed
 
 
 # %% [markdown] tags=["slide"]
 # **Predict.** Q starts near 0 and every reward is 1. With a copy every 50 updates, about how high is Q after 300?
 
 # %%
-beliefs = {period: list(rehearse(period)) for period in (1, 50)}
+beliefs = {period: rehearse(period) for period in (1, 50)}
 
 _, axes = plt.subplots(1, 2, figsize=(11, 3.6))
 for ax, period, colour in zip(axes, beliefs, ["C1", "C0"], strict=True):
@@ -349,6 +358,61 @@ assert collapses(both).any()
 # The return rises more slowly than with replay alone, and seeds still crash along the way. DQN is not a smooth learner. What has changed is that they recover, and most finish high.
 
 # %% [markdown]
+# ## The whole of DQN on one page
+#
+# `rl.train` has been running the loop for us, and there is no more to it than five moves: **act, store, sample, descend, copy**. Here they are in one function. You have met every part.
+#
+# One word is new. **`yield`** is like `return`, except that the function only *pauses*, and later goes on from the same line with all its variables. So `while True` does not run for ever. After each step the loop hands out its network, and whoever called it decides whether it goes on. `settings.lr` and the rest always hold their present values, however a schedule or a slider has moved them.
+
+
+# %% tags=["setup", "slide"]
+def dqn_loop(env, settings, rng):
+    state, _ = env.reset()
+    online = QNetwork(len(state), env.action_space.n, settings.hidden)
+    frozen = copy.deepcopy(online)
+    optimizer = torch.optim.Adam(online.parameters())
+    zero = np.float32(0)
+    buffer = ReplayBuffer(settings.buffer_size, (state, np.int64(0), zero, state, zero, zero))
+    steps = updates = 0
+    while True:
+        values = online(torch.tensor(state)).tolist()                             # 1. Act
+        action = rl.epsilon_greedy(values, settings.epsilon, rng)
+        next_state, reward, terminated, truncated, _ = env.step(action)
+        buffer.add((state, action, reward, next_state, terminated, truncated))    # 2. Store
+        state = env.reset()[0] if terminated or truncated else next_state
+        steps += 1
+        if steps >= settings.warmup and steps % settings.train_every == 0:
+            rows = buffer.random_rows(settings.batch_size, rng)                   # 3. Sample
+            loss = dqn(online, frozen, as_batch(buffer, rows), settings.gamma, dqn_target)
+            optimizer.param_groups[0]["lr"] = settings.lr                         # 4. Descend
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+            updates += 1
+            if updates % settings.target_every == 0:                              # 5. Copy
+                frozen.load_state_dict(online.state_dict())
+        yield online
+
+
+# %% [markdown] tags=["slide"]
+# `rl.train` and `rl.lab` take such a loop just as they take a loss. So we can check that nothing was hidden from you.
+#
+# **Predict.** We give the same seed to `dqn` and to `dqn_loop`, for 700 steps, which make 51 updates. How close will their Q-values be?
+
+# %%
+brief = {"seeds": [SEED], "steps": 700, "lr": 0.001, "epsilon": 0.5, "target_every": 20}
+pair = [rl.train(algorithm, env, **brief).agents[0] for algorithm in (dqn, dqn_loop)]
+for name, trained in zip(["dqn", "dqn_loop"], pair, strict=True):
+    print(f"{name:>8}:", trained.q_values(observation).round(3))
+
+# %% [markdown]
+# The same, apart from rounding. We go on passing `dqn`, because `rl.train` can then update all the seeds in one batch, which is several times quicker. When you want to change the *order* of things, edit `dqn_loop` and pass that.
+
+# %% tags=["claim"]
+assert len(range(500, 701, 4)) == 51
+assert np.allclose(pair[0].q_values(observation), pair[1].q_values(observation), atol=0.01)
+
+# %% [markdown]
 # ## The lab
 #
 # Here is one DQN agent, running your code. Press **Play**. It takes 1,000 steps a second, so the cart is a blur: slow it to 30 a second whenever you want to watch it balance. ε falls by itself over the first 8,000 steps unless you take hold of it, and `lr` stays where you put it.
@@ -360,10 +424,13 @@ rl.lab(dqn, env, seed=SEED, lr=0.005, speed=1000).run(600)
 # **Try this.**
 #
 # 1. Play for 20 seconds. The return starts near 20 and passes 100, while max Q creeps up toward the dashed bound.
-# 2. Drag **target every** down to 1, then Reset and Play. Within 8,000 steps Q is far above the bound. Would the return alone have told you?
-# 3. Put **target every** back near 50 and drag **γ** to 0.9. Work out the new bound, then Reset and Play, and see where Q levels off.
+# 2. Drag **target every** down to 1, then Reset and Play. Within 8,000 steps Q is far above the bound, which the return alone would not have told you.
+# 3. Put **target every** back near 50 and drag **γ** to 0.9. Work out the new bound, then Reset and Play: Q levels off close to 10.
 #
 # The **replay** box switches to learning from the latest 128 steps. Try it, but be slow to judge from one bumpy seed. That question needs the next experiment.
+
+# %% tags=["picture"]
+assert max(shown.run(19_400).activity.first.returns) > 100
 
 
 # %% tags=["claim"]
@@ -414,7 +481,7 @@ def report(arms, bound):
         print(f"{name:<20} {mean:3.0f} ({low:.0f} to {high:.0f}), {solved}")
     right.axvline(bound, color="black", linestyle="--")
     right.set(title=f"Against the bound of {bound}", xlabel="peak Q", xscale="log")
-    right.set_xlim(10, 1e6)
+    right.set_xlim(left=10)
     return scores
 
 
@@ -448,7 +515,7 @@ assert min(peaks["replay only"], peaks["neither"]) > 500, peaks
 
 # %%
 classic = {"hidden": (128,), "lr": 0.002, "gamma": 0.98, "epsilon": 0.01, "steps": 20_000}
-classic |= {"buffer_size": 10_000, "warmup": 500, "batch_size": 64, "train_every": 1}
+classic.update(buffer_size=10_000, warmup=500, batch_size=64, train_every=1)
 
 classic_arms = {
     "both (DQN)": rl.train(dqn, env, seeds=seeds[:8], target_every=10, **classic),
@@ -473,7 +540,7 @@ assert 0.5 < classic_peaks[1] / classic_peaks[0] < 2, classic_peaks
 # %% [markdown]
 # ## Watch it balance
 #
-# Back to our main experiment. Here is the first seed's DQN agent, playing greedily. Watch the two bars as well as the pole. They are tall and almost level: one push rarely decides an episode, so the whole policy lives in the small gap between two large numbers.
+# Back to our main experiment. Here is the first seed's DQN agent, playing greedily. Watch the two bars as well as the pole. They are tall and almost level: one push rarely decides an episode, so the whole policy lives in the small gap between two large numbers. Their height may well be *above* the bound of 100. That is the overestimate that we saw earlier. It lifts both bars alike, so the agent still chooses well.
 
 # %% tags=["slide"]
 rl.watch(both.agents[0], env, seed=SEED)
@@ -482,6 +549,7 @@ rl.watch(both.agents[0], env, seed=SEED)
 upright = [env.reset(seed=seed)[0] for seed in seeds]
 q = np.array([[agent.q_values(start) for start in upright] for agent in both.agents])
 assert np.median(q) > 50 and np.median(np.ptp(q, axis=2)) < 0.05 * np.median(q), q
+assert (q.max(axis=(1, 2)) > 100).any(), q
 
 # %% [markdown]
 # ## Exercises
@@ -675,7 +743,7 @@ assert np.median(peak_q(recent)) < 200, peak_q(recent)
 # - A network that learns from each step as it comes forgets, and chases its own predictions.
 # - A **replay buffer** keeps recent steps in a ring. Random batches from it are varied, and use each step many times.
 # - A **target network** is a copy that is refreshed only now and then. It holds the targets still, at some cost in speed.
-# - **DQN** is Q-learning with a deep network and both of these.
+# - **DQN** is Q-learning with a deep network and both of these. Its loop is: act, store, sample, descend, copy.
 # - A good return does not prove good values, and an **ablation** speaks only for the settings that it was run at.
 
 # %% [markdown]

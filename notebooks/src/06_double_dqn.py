@@ -13,7 +13,7 @@
 # - explain why the maximum of noisy estimates is too high, even when no single estimate is;
 # - separate *choosing* an action from *judging* it, with two tables and with two networks;
 # - measure an agent's overestimation against the exact Q\*, and against a proven bound;
-# - say what Double DQN mends, and what it leaves broken.
+# - show Double DQN acting better than DQN, and say when it will not.
 
 # %% tags=["setup", "slide"]
 import rlcourse as rl  # first, so that Interrupt cannot break the slow imports below
@@ -281,19 +281,22 @@ rl.lab(rl.dqn, noisy_lake, seed=SEED, variants=agents, train_every=2, **on_lake)
 
 # %% [markdown]
 # **Try this.** The lab's last line gives each agent's bias: how far its values lie above the truth,
-# on average. Reset keeps the sliders where you put them, so undo each change before you try the next.
+# on average. Undo each change before you try the next.
 #
-# 1. Press Play, and pause near step 6,000. DQN usually values the ice far above 1, and above Double
-#    DQN. Follow its arrows from the start: do they reach the goal?
+# 1. Play to step 6,000. DQN usually values the ice far above 1, and above Double DQN.
 # 2. Drag **reward noise** to 0 and Reset: both maps settle close to the truth. Then bring the noise
 #    back, and try γ = 0.5. A small γ passes on less of each error, so less builds up.
-# 3. Drag **target every** to 1 and Reset. The two agents are now exactly alike. Why?
+# 3. Drag **target every** to 1 and Reset. Chooser and judge are now one network, so the two agents
+#    are exactly alike.
+
+# %% tags=["picture"]
+shown.run(5000)
 
 
 # %% tags=["claim"]
 def lab_tables(env=noisy_lake, seeds=8, steps=6000, **changes):
     settings = on_lake | {"seeds": range(SEED, SEED + seeds), "steps": steps, "train_every": 2}
-    settings |= changes
+    settings.update(changes)
     return [rl.train(rl.dqn, env, **settings, **agent).q_tables() for agent in agents.values()]
 
 
@@ -311,30 +314,23 @@ assert max(found) < 0.4, found
 assert np.allclose(*lab_tables(seeds=1, steps=700, target_every=1), atol=1e-4)
 
 # %% [markdown]
-# ## How large is the bias?
+# ## Does it act better?
 #
-# One seed is only a story. For a measurement, each of 32 seeds will store 3,000 random steps. Then
-# both agents make 3,000 updates from those steps and no others. A replay buffer that stops adding
-# when it is full does the job, with a warm-up that lasts until then. `checkpoints` keeps copies of
-# the agents along the way, and `q_tables(at=...)` will read their Q-values back as tables.
-
+# Truer values are pleasant, but an agent is paid for what it *does*. So we lower the noise to 0.1,
+# where the lake can be learned, and let ε fall from 1 to 0.1, so that each agent acts on what it
+# believes. One seed is only a story, so each agent gets 32. `checkpoints=10` keeps ten copies of
+# every agent along the way.
 
 # %%
-class FirstSteps(rl.ReplayBuffer):
-    """Keeps its first `size` steps for ever, and ignores the rest."""
-
-    def add(self, step):
-        if len(self) < self.size:
-            super().add(step)
-
-
-stored = on_lake | {"buffer": FirstSteps, "buffer_size": 3000, "warmup": 3000, "train_every": 1}
-stored |= {"seeds": range(SEED, SEED + 32), "steps": 6000, "checkpoints": 24}
-lake_runs = {name: rl.train(rl.dqn, noisy_lake, **stored, **agents[name]) for name in agents}
+seeds = range(SEED, SEED + 32)
+acting = {"hidden": (32,), "lr": 0.005, "gamma": 0.95, "batch_size": 32, "target_every": 20}
+acting.update(epsilon=rl.decay(1, 0.1), steps=8000, checkpoints=10)
+calmer_lake = rl.NoisyRewards(lake, noise=0.1)
+walkers = {name: rl.train(rl.dqn, calmer_lake, seeds, **acting, **agents[name]) for name in agents}
 
 # %% [markdown] tags=["slide"]
-# An agent's bias is what it thinks a state is worth, less the truth, averaged over the 11 states
-# in which it can act:
+# We ask two things of each copy. Does its greedy policy reach the goal? And what is its **bias**:
+# what it thinks a state is worth, less the truth, averaged over the 11 states in which it can act?
 #
 # $$\text{bias} = \operatorname*{mean}_s \Big( \max_a Q(s, a) - V^*(s) \Big)$$
 
@@ -349,49 +345,96 @@ def bias(q):
 
 
 # %% [markdown]
-# **Predict.** With dice, the second opinion removed all of the overestimate. Will Double DQN's
-# bias be above zero, at zero, or below it?
+# **Predict.** Suppose that DQN's values are too high by only 0.1. Will that change what it does?
 
 # %% tags=["slide"]
-updates = np.arange(0, 3001, 250)
-_, ax = plt.subplots()
-ax.axhline(0, color="black", linestyle="--", label="the truth")
-for name, runs in lake_runs.items():
-    biases = np.transpose([bias(runs.q_tables(at=3000 + n)) for n in updates])
-    rl.plot_interval(updates, biases, ax, label=name)
-ax.set(xlabel="updates", ylabel="bias", title="Mean of 32 seeds, with 95% interval");
-
-# %% [markdown]
-# Both start too low, because an untrained network's values are near 0, and both sail past the
-# truth. On a lake where nothing is worth more than 1, DQN ends up too high by 2 or so. Double
-# DQN's bias is smaller, but it is far from zero.
+_, (left, right) = plt.subplots(1, 2, figsize=(11, 4))
+left.axhline(0, color="black", linestyle="--", label="the truth")
+crossed = {}
+for name, runs in walkers.items():
+    steps = list(runs.checkpoints)
+    crossed[name] = np.transpose([runs.success(at=step) for step in steps])
+    biases = np.transpose([bias(runs.q_tables(at=step)) for step in steps])
+    rl.plot_interval(steps, biases, left, label=name)
+    rl.plot_interval(steps, 100 * crossed[name], right, label=name)
+left.set(title="What it believes", xlabel="environment steps", ylabel="bias")
+right.set(title="What it does", xlabel="environment steps", ylabel="seeds that reach the goal (%)");
 
 # %% [markdown] tags=["slide"]
-# The bands are wide, because some seeds stored luckier steps than others. But each seed gave the
-# *same* steps to both agents, so we can subtract seed by seed, and much of that luck cancels. This
-# is called a **paired comparison**. `rl.interval` gives a mean, and the two ends of its 95% interval.
+# Both start too low, because an untrained network's values are near 0. Then Double DQN settles on
+# the truth, and DQN overshoots by about 0.1. That is enough. With γ = 0.95 a wasted move costs less
+# than 0.05, so a lucky step into the edge of the lake can look better than a step towards the goal.
+#
+# The bands are wide, because some seeds are luckier than others. But a seed gives both agents the
+# same first weights and the same random numbers. So we score each seed over all ten checkpoints,
+# and subtract seed by seed. This is called a **paired comparison**. `rl.interval` gives a mean,
+# and the two ends of its 95% interval.
+
 
 # %%
+def compare_pairs(scores, first, second):
+    """Print each one's mean score, and the mean of first minus second."""
+    rows = {first: scores[first], second: scores[second]}
+    rows["difference"] = scores[first] - scores[second]
+    for name, samples in rows.items():
+        mean, low, high = rl.interval(samples)
+        print(f"{name:>10}: {mean:.2f}, with 95% interval {low:.2f} to {high:.2f}")
+
+
+success = {name: crossed[name].mean(axis=1) for name in agents}
+compare_pairs(success, "Double DQN", "DQN")
+
+# %% [markdown] tags=["slide"]
+# Neither is reliable on so short and noisy a run, but **Double DQN crosses the lake far more
+# often**, and the interval of the difference is well clear of zero.
+
+# %% tags=["claim"]
+assert ice.sum() == 11 and exact_v.max() == 1
+assert (exact_v - 0.95 * exact_v).max() < 0.05 + 1e-9
+course = {n: [bias(r.q_tables(at)).mean() for at in r.checkpoints] for n, r in walkers.items()}
+assert all(each[0] < -0.4 for each in course.values()), course
+assert 0.06 < max(course["DQN"]) < 0.2 and np.abs(course["Double DQN"][4:]).max() < 0.05, course
+assert 1.5 * success["DQN"].mean() < success["Double DQN"].mean() < 0.5, success
+assert rl.interval(success["Double DQN"] - success["DQN"])[1] > 0.04, success
+
+# %% [markdown]
+# ## When a second opinion is not enough
+#
+# Now for a harder case: the lab's noise of 0.3, and no fresh experience. Each seed stores 3,000
+# random steps, and both agents make 3,000 updates from those and no others. A replay buffer that
+# stops adding when it is full does the job. (`super().add` is the `add` of the class that we build on.)
+#
+# **Predict.** Will Double DQN's bias still be zero?
+
+
+# %%
+class FirstSteps(rl.ReplayBuffer):
+    """Keeps its first `size` steps for ever, and ignores the rest."""
+
+    def add(self, step):
+        if len(self) < self.size:
+            super().add(step)
+
+
+stored = dict(on_lake, buffer=FirstSteps, buffer_size=3000, warmup=3000, train_every=1)
+stored.update(seeds=seeds, steps=6000)
+lake_runs = {name: rl.train(rl.dqn, noisy_lake, **stored, **agents[name]) for name in agents}
+
+# %% tags=["slide"]
 final = {name: bias(runs.q_tables()) for name, runs in lake_runs.items()}
-gap = final["DQN"] - final["Double DQN"]
-for name, samples in (final | {"difference": gap}).items():
-    mean, low, high = rl.interval(samples)
-    print(f"{name:>10}: {mean:.2f}, with 95% interval {low:.2f} to {high:.2f}")
-print(f"Double DQN has the smaller bias on {(gap > 0).sum()} of {len(gap)} seeds.")
+compare_pairs(final, "DQN", "Double DQN")
 for name, runs in lake_runs.items():
     print(f"{name}'s greedy policy reaches the goal on {runs.success().mean():.0%} of seeds.")
 
 # %% [markdown]
-# The difference is about 1, and its interval is well clear of zero. But look at the last two lines:
-# **neither agent has learned to cross the lake**.
+# On a lake where nothing is worth more than 1, DQN is too high by 2 or so. Double DQN's bias is
+# smaller by about 1, but it is far from zero, and **neither agent has learned to cross the lake**.
 
 # %% tags=["claim"]
-assert ice.sum() == 11 and exact_v.max() == 1
-assert all(bias(runs.q_tables(at=3000)).mean() < -0.5 for runs in lake_runs.values())
+gap = final["DQN"] - final["Double DQN"]
 assert 1.4 < final["DQN"].mean() < 3.3, final["DQN"].mean()
 assert final["Double DQN"].mean() > 0.5, final["Double DQN"].mean()
 assert 0.5 < gap.mean() < 1.6 and rl.interval(gap)[1] > 0.25, rl.interval(gap)
-assert (gap > 0).mean() > 0.7, gap
 assert all(runs.success().mean() < 0.2 for runs in lake_runs.values())
 
 # %% [markdown]
@@ -421,49 +464,23 @@ for runs in lake_runs.values():  # most greedy walks never end, in a hole or at 
     assert endless > 16, endless
 
 # %% [markdown]
-# ## Lab: a pendulum that promises the impossible
+# ## Truer values, and no better play
 #
-# Must the rewards be noisy for this to happen? Gymnasium's Pendulum has no noise at all, apart from
-# where it starts. A weak motor has to swing a rod upright and hold it there. The agent sees the
-# rod's position and speed, and `rl.pendulum(11)` lets it choose among 11 torques from −2 to 2. An
-# episode is cut off after 200 steps.
+# Must the rewards be noisy for values to grow too high? Gymnasium's Pendulum has no noise, apart
+# from where it starts. A weak motor has to swing a rod upright and hold it there, and
+# `rl.pendulum(11)` lets the agent choose among 11 torques from −2 to 2.
 #
-# We have no exact Q\* here, but we do have a bound. Every reward is a penalty, for leaning, for
-# moving or for pushing, so no reward is above 0. Therefore **no true Q-value is above 0**, and any
-# positive estimate is an overestimate.
-
-# %% tags=["setup"]
-swinging = {"hidden": (128,), "lr": 0.01, "gamma": 0.98, "epsilon": 0.01, "batch_size": 64}
-swinging |= {"buffer_size": 5000, "warmup": 1000, "train_every": 1, "target_every": 50}
-
-# %% [markdown]
-# **Predict.** An agent that has only ever been punished: can it come to expect a reward?
-
-# %% tags=["lab"]
-rl.lab(rl.dqn, rl.pendulum(11), seed=SEED, variants=agents, **swinging).run(1400)
-
-# %% [markdown]
-# **Try this.**
+# We have no exact Q\* here, but every reward is a penalty, so **no true Q-value is above 0**.
+# `runs.values` records what each agent expected: $\max_a Q(s, a)$, averaged over each episode.
 #
-# 1. Play to about step 16,000, and watch the **Max Q** curves. They dive while the agents learn how
-#    bad hanging down is, and climb as the rods come up. Which spends longer above the dashed line?
-# 2. Pause while both rods are upright, and read the bars. What does each agent expect? Neighbouring
-#    torques have almost the same effect, so the true bars would be smooth. Are these?
-# 3. Slow the lab down and play on. Could you tell from the rods alone which agent is fooling itself?
-
-# %% [markdown]
-# ### Twelve seeds each
-#
-# `runs.values` records what each agent expected: $\max_a Q(s, a)$, averaged over the states of each
-# episode. This is the lesson's longest cell.
-#
-# **Predict.** If one agent's values are more believable, will its returns be better too?
+# **Predict.** If one agent's values are more believable, will its returns be better too? (This is
+# the lesson's longest cell.)
 
 # %%
-budget = {"seeds": range(SEED, SEED + 12), "episodes": 80}
-swings = {
-    name: rl.train(rl.dqn, rl.pendulum(11), **budget, **swinging, **agents[name]) for name in agents
-}
+swinging = {"hidden": (128,), "lr": 0.01, "gamma": 0.98, "epsilon": 0.01, "batch_size": 64}
+swinging.update(buffer_size=5000, warmup=1000, train_every=1, target_every=50, episodes=80)
+pendulum = rl.pendulum(11)
+swings = {name: rl.train(rl.dqn, pendulum, seeds[:8], **swinging, **agents[name]) for name in agents}
 
 # %% tags=["slide"]
 _, (left, right) = plt.subplots(1, 2, figsize=(11, 4.2))
@@ -471,38 +488,20 @@ left.axhline(0, color="black", linestyle="--", label="true Q is at most 0")
 rl.compare(swings, left, of="values", smooth=5)
 rl.compare(swings, right, of="returns", smooth=5);
 
-# %% [markdown]
-# DQN's values run well above Double DQN's, and climb to about the bound. A mean over seeds hides
-# the peaks, which come at different times. So take each seed's own peak in the second half of
-# training, and beside it the seed's return over the last 20 episodes. (We skip the first half
-# because an untrained network can be above 0 by mere chance.)
-
-# %% tags=["slide"]
-peaks = {name: r.curves("values", smooth=5)[1][:, 40:].max(axis=1) for name, r in swings.items()}
-late = {name: r.returns[:, -20:].mean(axis=1) for name, r in swings.items()}
-
-_, (left, right) = plt.subplots(1, 2, figsize=(11, 3.2))
-rl.plot_scores(peaks, "peak of predicted max Q", left).axvline(0, color="black", linestyle="--")
-rl.plot_scores(late, "return in the last 20 episodes", right)
-for name in swings:
-    print(f"{name}: {(peaks[name] > 0).sum()} of 12 seeds peak above 0.")
-
 # %% [markdown] tags=["slide"]
-# Most DQN seeds expect a reward that cannot exist, and Double DQN's peaks are clearly lower. The
-# world has no noise, but the network supplies its own. Near the top, the 11 torques are worth
-# almost the same, and each is estimated a little wrongly: they are our dice again.
+# DQN's values run well above Double DQN's, and climb to about the bound, as if swinging up cost
+# nothing. The world has no noise, but the network supplies its own. Near the top, the 11 torques are
+# worth almost the same, and each is estimated a little wrongly: they are our dice again.
 #
-# The returns tell another story. Both agents learn to swing the rod up, and by the end any difference
-# between them is small beside what both have gained. A greedy policy depends only on which action ranks
-# first, and an error that lifts all actions alike changes no choice. Overestimation does harm when
-# it is *uneven*, as at the casino's door, where only going in was flattered.
+# Yet both agents learn to swing the rod up, and by the end their returns are close. A greedy policy
+# depends only on which action ranks first, and an error that lifts all actions alike changes no
+# choice. Overestimation does harm when it is *uneven*, as at the casino's door and on the lake.
 #
-# Remember, too, that a bound can convict but not acquit. Double DQN's values are mostly possible,
-# which does not prove them right. They may be too low, like the second opinion of the dice.
+# A bound can prove a value wrong, but it cannot prove one right. Double DQN's values are mostly
+# possible here, and may still be too low, like the second opinion of the dice.
 
 # %% tags=["claim"]
-assert (peaks["DQN"] > 0).sum() >= 7, peaks
-assert peaks["DQN"].mean() > peaks["Double DQN"].mean() + 5, peaks
+late = {name: runs.returns[:, -20:].mean(axis=1) for name, runs in swings.items()}
 believed = {name: runs.values[:, 40:].mean() for name, runs in swings.items()}
 assert believed["DQN"] > believed["Double DQN"] + 5, believed
 assert abs(swings["DQN"].values[:, -10:].mean()) < 20, swings["DQN"].values[:, -10:].mean()
@@ -599,7 +598,7 @@ def cautious_target(online, frozen, batch, gamma):
 
 if lesson_06.check_cautious_target(cautious_target):
     cautious = bias(rl.train(rl.dqn, noisy_lake, target=cautious_target, **stored).q_tables())
-    rl.plot_scores(final | {"cautious": cautious}, "bias after 3,000 updates")
+    rl.plot_scores(dict(final, cautious=cautious), "bias after 3,000 updates")
 
 # %% [markdown] tags=["solution"]
 # The bias falls again. But nothing here aims at the truth: the minimum of two noisy estimates is too
@@ -647,17 +646,21 @@ def world_of(steps, states, actions):
 def random_steps(env, count, seed):
     """The experience of an agent that moves at random."""
     state, _ = env.reset(seed=seed)
+    steps = []
     for action in np.random.default_rng([seed, 1]).integers(4, size=count).tolist():
         next_state, reward, terminated, truncated, _ = env.step(action)
-        yield rl.Step(state, action, reward, next_state, terminated)
+        steps.append(rl.Step(state, action, reward, next_state, terminated))
         state = env.reset()[0] if terminated or truncated else next_state
+    return steps
 
 
 if lesson_06.check_world_of(world_of):
-    walks = [list(random_steps(noisy_lake, 3000, seed)) for seed in range(SEED, SEED + 32)]
+    walks = [random_steps(noisy_lake, 3000, seed) for seed in seeds]
     worlds = [rl.TableEnv(world_of(steps, 16, 4)) for steps in walks]
     perfect = np.array([bias(rl.solve(world, gamma=0.95).q) for world in worlds])
-    rl.plot_scores(final | {"perfect fit": perfect}, "bias from 3,000 stored steps")
+    three = dict(final)
+    three["perfect fit"] = perfect
+    rl.plot_scores(three, "bias from 3,000 stored steps")
 
 # %% [markdown] tags=["solution"]
 # These are new random walks, so compare the means and not the single dots. Even a perfect fit
@@ -739,8 +742,9 @@ assert (second_opinion(frozen_q, frozen_q) == frozen_q.max(axis=1)).all()
 #   overestimate, and may leave an underestimate.
 # - Double Q-learning keeps two tables. Double DQN uses the networks it already has: **online
 #   chooses, frozen judges**.
-# - Those networks share their data, so Double DQN reduces the bias without removing it.
-# - Truer values need not bring higher returns. Check both, and check values against a bound.
+# - Where overestimates are uneven they mislead the policy, and Double DQN acts better.
+# - Its networks share their data, so luck in the data remains. And truer values need not bring
+#   higher returns: check both.
 
 # %% [markdown]
 # ## Further reading
@@ -750,8 +754,8 @@ assert (second_opinion(frozen_q, frozen_q) == frozen_q.max(axis=1)).all()
 # - Sebastian Thrun and Anton Schwartz, *Issues in Using Function Approximation for Reinforcement
 #   Learning* (1993): how a network's own errors lead to overestimation.
 # - Hado van Hasselt, *Double Q-learning* (2010); and with Arthur Guez and David Silver,
-#   *Deep Reinforcement Learning with Double Q-learning* (2016). On Atari games, unlike on our
-#   pendulum, the smaller bias came with better scores.
+#   *Deep Reinforcement Learning with Double Q-learning* (2016). On Atari games, as on our
+#   lake, the smaller bias came with better scores.
 # - Scott Fujimoto, Herke van Hoof and David Meger, *Addressing Function Approximation Error in
 #   Actor-Critic Methods* (2018): TD3, the source of Exercise 3.
 # - Zhang, Shen and Yu, *Hands-on Reinforcement Learning*, whose Pendulum settings we borrow.

@@ -186,12 +186,13 @@ assert np.allclose(np.delete(change_in_q(DuelingNetwork, 3), 3), 10 / 21, atol=1
 # %% [markdown]
 # ## An ice-cream van, where we know the answer
 #
-# Each morning you see one of eight kinds of weather and choose one flavour to sell. You collect the day's profit, and the episode is over. With no future to think about, $Q^*(s, a)$ is just that profit, so we can build it from any $V$ and $A$ we like. Both run from −1 to 1 below, and `weather_matters` and `flavour_matters` scale them.
+# Each morning you see one of eight kinds of weather and choose one flavour to sell. You collect the day's profit, and the episode is over. With no future to think about, $Q^*(s, a)$ is just that profit, so we can build it from any $V$ and $A$ we like. Both run from −1 to 1 below, and each town has a `weather_matters` and a `flavour_matters` that scale them.
 
 
 # %%
-def profits(flavours: int, weather_matters: float, flavour_matters: float) -> np.ndarray:
+def profits(flavours: int, town: tuple[float, float]) -> np.ndarray:
     """Q*[weather, flavour]. Each kind of weather ranks the flavours in its own way."""
+    weather_matters, flavour_matters = town
     rng = np.random.default_rng(SEED)
     value = np.linspace(-1, 1, 8).reshape(8, 1)
     advantage = np.array([rng.permutation(np.linspace(-1, 1, flavours)) for _ in range(8)])
@@ -212,7 +213,7 @@ TOWNS = {"actions alike": (2.0, 0.2), "nothing in common": (0.0, 2.0)}
 
 figure, axes = plt.subplots(1, 2, figsize=(10, 3), sharey=True)
 for ax, (town, sizes) in zip(axes, TOWNS.items(), strict=True):
-    image = ax.imshow(profits(32, *sizes), vmin=-2.2, vmax=2.2, aspect="auto")
+    image = ax.imshow(profits(32, sizes), vmin=-2.2, vmax=2.2, aspect="auto")
     ax.set(title=town, xlabel="flavour (action)")
     ax.grid(False)
 axes[0].set_ylabel("weather (state)")
@@ -240,7 +241,7 @@ def distance(network: type, q_star: np.ndarray) -> np.ndarray:
 # %% tags=["slide"]
 FLAVOURS = [2, 8, 32]
 distances = {
-    (town, name): np.transpose([distance(network, profits(n, *sizes)) for n in FLAVOURS])
+    (town, name): np.transpose([distance(network, profits(n, sizes)) for n in FLAVOURS])
     for town, sizes in TOWNS.items()
     for name, network in NETWORKS.items()
 }
@@ -268,7 +269,7 @@ assert abs(alike[0]) < 0.1 and alike[2] > alike[1] + 0.1, alike
 assert alike[2] > plain_alike[2] / 3, (alike, plain_alike)
 assert abs(unlike).max() < 0.12, unlike
 days = [
-    rl.train(rl.dqn, van(profits(8, 2.0, 0.2)), SEEDS[:2], network=network, **VAN).returns
+    rl.train(rl.dqn, van(profits(8, (2.0, 0.2))), SEEDS[:2], network=network, **VAN).returns
     for network in NETWORKS.values()
 ]
 assert np.array_equal(*days), "The two networks had different experience."
@@ -278,17 +279,16 @@ assert np.array_equal(*days), "The two networks had different experience."
 #
 # Back to the pendulum of lesson 06. Each step costs more the further the pendulum is from standing still at the top, so every return is negative. Flailing about scores near −1,200 in an episode of 200 steps, and a good swing-up about −200.
 #
-# We keep lesson 06's **Double target** for both networks, until the last experiment takes it away. In the lab the agent has five torques, from −2 (action 0) to +2 (action 4). Beside its Q-values you will see the two streams, **each on a scale of its own**: read the numbers, not just the heights.
+# In the lab the agent has five torques, from −2 (action 0) to +2 (action 4), and the ordinary target of lesson 05. Beside its Q-values you will see the two streams, **each on a scale of its own**: read the numbers, not just the heights.
 
 # %% tags=["setup"]
 PENDULUM = {
     "steps": 8000,
     "lr": 0.002,
-    "gamma": 0.98,
+    "gamma": 0.9,
     "epsilon": rl.decay(1, 0.05, over=3 / 8),
     "batch_size": 64,
     "train_every": 2,
-    "target": rl.double_target,
     "target_every": 25,
 }
 
@@ -298,45 +298,54 @@ rl.lab(rl.dqn, rl.pendulum(torques=5), seed=SEED, network=DuelingNetwork, **PEND
 # %% [markdown] tags=["slide"]
 # **Try this.**
 #
-# 1. Play until about step 10,000, then turn the speed down and follow one swing from the bottom to the top. By how much does $V$ change? How large do the advantages get? Could you pick the best torque from the Q bars alone?
-# 2. Speed up again and drag γ down to 0.5. The agent now looks only a step or two ahead. What happens to $V$ at the bottom? Keep playing for a while: does your agent keep its swing-up?
-# 3. Change `torques=5` to `torques=101` and run the cell again. Neighbouring torques are now almost the same, so the true advantages lie on a smooth curve. Do the learned ones?
+# 1. Play until about step 10,000, then turn the speed down and follow one swing from the bottom to the top. Compare $V$ with the advantages.
+# 2. Speed up again and drag γ down to 0.5. What happens to $V$ at the bottom?
+# 3. Change `torques=5` to `torques=101`, run the cell and play. Neighbouring torques are now almost the same, so the true advantages lie on a smooth curve. Do the learned ones?
+#
+# <details><summary>What you should see</summary>
+#
+# 1. $V$ rises by more than 50. At the bottom the Q bars differ by less than 10, so they look level.
+# 2. It shrinks to about −20: a cost of nearly 10 a step, for two steps' worth of future.
+# 3. No, they are jagged. The network does not know that action 50 lies next to action 51.
+#
+# </details>
+
+# %% tags=["picture"]
+agent = shown.run(9100).activity.first.agent
+bottom, top = np.array([[-1, 0, 0], [1, 0, 0]], np.float32)
+assert agent.q_values(top).mean() - agent.q_values(bottom).mean() > 50, agent.q_values(top)
+assert np.ptp(agent.q_values(bottom)) < 10, agent.q_values(bottom)
 
 # %% tags=["claim"]
-trial = rl.lab(rl.dqn, rl.pendulum(torques=5), seed=SEED, network=DuelingNetwork, **PENDULUM)
-agent = trial.run(10_000).activity.first.agent
-bottom, top = np.array([[-1, 0, 0], [1, 0, 0]], np.float32)
-assert agent.q_values(top).mean() - agent.q_values(bottom).mean() > 100, agent.q_values(top)
-assert np.ptp(agent.q_values(bottom)) < 40, agent.q_values(bottom)
-trial.set("γ", 0.5).run(3000)
-assert -40 < agent.q_values(bottom).mean() < -5, agent.q_values(bottom)
+shown.set("γ", 0.5).run(3000)
+assert -28 < agent.q_values(bottom).mean() < -12, agent.q_values(bottom)
 
 # %% [markdown]
 # ## The gain as actions multiply
 #
-# A smaller error in Q is nice, but we came for a better *policy*. We give the same motor a menu of 3, 21 or 101 torques, evenly spaced from −2 to +2. The finest menu contains the coarsest, so the task gets no harder: there is only more to learn.
+# A smaller error in Q is nice, but we came for a better *policy*. We give the same motor a menu of 3 or of 101 torques, evenly spaced from −2 to +2. The fine menu contains the coarse one, so the task gets no harder: there is only more to learn. The two agents differ in nothing but the network.
 #
 # **Predict.** With 3 torques, will dueling win, lose or draw? And with 101?
 #
-# (This is the long cell of the lesson: it trains 72 agents.)
+# (This is the long cell of the lesson: it trains 64 agents.)
 
 # %%
-TORQUES = [3, 21, 101]
+TORQUES = {3: range(SEED, SEED + 8), 101: range(SEED, SEED + 24)}  # and the seeds for each
 runs = {
-    (n, name): rl.train(rl.dqn, rl.pendulum(n), SEEDS, network=network, checkpoints=4, **PENDULUM)
-    for n in TORQUES
+    (n, name): rl.train(rl.dqn, rl.pendulum(n), seeds, network=network, **PENDULUM)
+    for n, seeds in TORQUES.items()
     for name, network in NETWORKS.items()
 }
 
 # %% tags=["slide"]
-figure, axes = plt.subplots(1, 3, figsize=(11, 3.8), sharey=True)
+figure, axes = plt.subplots(1, 2, figsize=(11, 3.8), sharey=True)
 for ax, n in zip(axes, TORQUES, strict=True):
     rl.compare({name: runs[n, name] for name in NETWORKS}, ax, smooth=5)
-    ax.set_title(f"{n} torques")
+    ax.set_title(f"{n} torques: mean of {len(TORQUES[n])} seeds")
     ax.label_outer()
-figure.suptitle("Mean of 12 seeds, with 95% intervals");
+
 # %% [markdown]
-# With 3 torques the curves run together. With 101, the plain network has barely begun when the budget runs out, while the dueling one has pulled ahead, though its seeds vary widely. Both are slower than they were with 3: dueling lowers the price of extra actions, but does not make them free.
+# With 3 torques the curves run together. With 101 the dueling network climbs sooner, and the plain one follows it.
 
 # %% [markdown] tags=["slide"]
 # Dueling promises *faster* learning, so we score each seed by its mean return over all its training: the area under its learning curve. Both networks met the same starting positions on a given seed, so we make a paired comparison, as in lesson 06: subtract seed by seed, and put an interval on the gain itself.
@@ -346,23 +355,23 @@ gains = {n: runs[n, "dueling"].mean_return() - runs[n, "plain"].mean_return() fo
 ax = rl.plot_scores({f"{n} torques": gains[n] for n in TORQUES}, "gain in mean return from dueling")
 ax.axvline(0, color="black", linewidth=1)
 for n in TORQUES:
-    print("{:3} torques: gain {:4.0f}, interval {:.0f} to {:.0f}".format(n, *rl.interval(gains[n])))
+    mean, low, high = rl.interval(gains[n])
+    print(f"{n:3} torques: gain {mean:4.0f}, interval {low:.0f} to {high:.0f}")
 
 # %% [markdown] tags=["slide"]
-# With 3 torques there is no gain to speak of. With 101 it is worth more than 100 an episode, and the interval is clear of zero. With 21 it tends to lie between, where 12 seeds cannot always tell it from nothing.
-#
-# Both networks had the same settings, the Double target and a short budget. More time, or tuning each on its own, might narrow the gap. We will come back to the target.
+# With 3 torques there is no gain to speak of. With 101, **dueling earns roughly 80 more an episode**, and the interval is clear of zero. Both networks are slower than they were with 3: dueling lowers the price of extra actions, but does not make them free.
 
 # %% tags=["claim"]
 late = {key: np.mean([row[-5:] for row in each.returns]) for key, each in runs.items()}
 early = np.mean([row[:5] for row in runs[3, "plain"].returns])
 assert -1400 < early < -1000 and -350 < late[3, "plain"] < -100, (early, late)
-assert late[101, "plain"] < -850 and late[101, "dueling"] > late[101, "plain"] + 150, late
+assert late[101, "plain"] > -500, late
 for name in NETWORKS:
     assert runs[3, name].mean_return().mean() > runs[101, name].mean_return().mean(), name
 gain = {n: gains[n].mean() for n in TORQUES}
-assert abs(gain[3]) < 110 and gain[101] > 100 and rl.interval(gains[101])[1] > 0, gain
-assert gain[3] - 80 < gain[21] < gain[101] + 30, gain
+assert abs(gain[3]) < 55 and 30 < gain[101] < 140 and rl.interval(gains[101])[1] > 0, gain
+jagged = np.diff([each.q_values(bottom) for each in runs[101, "dueling"].agents])
+assert (np.diff(np.sign(jagged)) != 0).mean() > 0.5
 
 # %% [markdown]
 # ## Looking inside
@@ -373,106 +382,70 @@ assert gain[3] - 80 < gain[21] < gain[101] + 30, gain
 angle, speed = np.meshgrid(np.linspace(-np.pi, np.pi, 61), np.linspace(-6, 6, 49))
 grid = torch.tensor(np.stack([np.cos(angle), np.sin(angle), speed], axis=-1)).reshape(-1, 3).float()
 
-
-def q_on_grid(agents: list) -> np.ndarray:
-    """Q[seed, speed, angle, action]."""
-    with torch.no_grad():
-        q = torch.stack([agent.network(grid) for agent in agents])
-    return q.reshape(len(agents), *angle.shape, -1).numpy()
-
-
-learned = q_on_grid(runs[3, "dueling"].agents).mean(axis=0)
+with torch.no_grad():
+    each_q = torch.stack([agent.network(grid) for agent in runs[3, "dueling"].agents])
+learned = each_q.mean(dim=0).reshape(49, 61, 3).numpy()  # Q[speed, angle, action]
 v = learned.mean(axis=-1)  # the average Q is the value stream, as we saw
-a = learned[..., -1] - v  # the last action is torque +2
+a = learned[:, :, -1] - v  # the last action is torque +2
 
 # %% tags=["slide"]
 figure, (left, right) = plt.subplots(1, 2, figsize=(11, 3.8), sharey=True)
 figure.colorbar(left.pcolormesh(np.degrees(angle), speed, v))
-image = right.pcolormesh(np.degrees(angle), speed, a, cmap="PuOr_r", vmin=-9, vmax=9)
+image = right.pcolormesh(np.degrees(angle), speed, a, cmap="PuOr_r", vmin=-5, vmax=5)
 figure.colorbar(image, extend="both")
 left.set(title="V", xlabel="angle from upright (degrees)", ylabel="angular speed (rad/s)")
 right.set(title="A of torque +2", xlabel="angle from upright (degrees)");
 # %% [markdown]
-# Compare the colour bars. $V$ spans more than 150, with a bright ridge of states that are at the top or coasting towards it. The advantage is typically under 10, and its sign holds the policy: orange where this push is better than the average torque, purple where it is worse.
+# Compare the colour bars. $V$ spans more than 50, with a bright ridge of states that are at the top or coasting towards it. The advantage is typically under 2, and its sign holds the policy: orange where this push is better than the average torque, purple where it is worse.
 
 # %% tags=["claim"]
-assert np.ptp(v) > 150 and np.median(abs(a)) < 10, (np.ptp(v), np.median(abs(a)))
-assert np.median(abs(a)) < 0.08 * np.median(abs(v)), (np.median(abs(a)), np.median(abs(v)))
-assert v[24, 30] > v[24, 0] + 100 and a.min() < -1 and a.max() > 1, (v[24, 30], a.min(), a.max())
+assert np.ptp(v) > 50 and np.median(abs(a)) < 2, (np.ptp(v), np.median(abs(a)))
+assert np.median(abs(a)) < 0.05 * np.median(abs(v)), (np.median(abs(a)), np.median(abs(v)))
+assert v[24, 30] > v[24, 0] + 50 and a.min() < -1 and a.max() > 1, (v[24, 30], a.min(), a.max())
 
 # %% [markdown] tags=["slide"]
-# So the pendulum is like the first town, and that suggests why the plain network suffers. Its 101 outputs share their features, but each must build the big left-hand picture out of them for itself, from its own share of the data, and gets it wrong in its own way. An error of a few per cent in $V$ is as large as the advantages, and then `argmax` picks the luckiest output in place of the best torque. An error in the shared $V$ stream moves all the actions together, and cannot change the choice in that state.
-#
-# We can measure this. Neighbouring torques differ by only 0.04, so their true Q-values are nearly equal, and any gap between the learned ones is almost all error. Call the average size of that gap the **roughness**. We look at step 2,000, before either agent can swing up, so that better play cannot be the cause.
-
-# %%
-young = {name: q_on_grid(runs[101, name].checkpoints[2000]) for name in NETWORKS}
-roughness = {name: abs(np.diff(q, axis=-1)).mean(axis=(1, 2, 3)) for name, q in young.items()}
-
-# %% tags=["slide"]
-_, (left, right) = plt.subplots(1, 2, figsize=(11, 3.6))
-for name in NETWORKS:
-    hanging = young[name][0, 24, 0]  # the first seed, speed 0, angle -180°
-    left.plot(np.linspace(-2, 2, 101), hanging - hanging.mean(), linewidth=1.3, label=name)
-left.legend(ncols=2)
-left.set(title="One seed, hanging still", xlabel="torque", ylabel="Q minus its average")
-rl.plot_scores(roughness, "roughness: mean gap in Q between neighbours", right).set_xlim(0);
-# %% [markdown]
-# Neither is smooth, since neither knows that action 50 lies next to action 51. One state gives only a glimpse, so the right-hand figure averages over the whole grid. There the dueling network is clearly less rough, so the true advantages have less noise to climb out of.
-
-# %% tags=["claim"]
-assert roughness["dueling"].mean() < 0.85 * roughness["plain"].mean(), roughness
-for name in NETWORKS:
-    assert np.mean([row[:10] for row in runs[101, name].returns]) < -1000
-    turns = np.diff(np.sign(np.diff(young[name], axis=-1)), axis=-1) != 0
-    assert turns.mean() > 0.5, turns.mean()
+# So the pendulum is like the first town, and that suggests why the plain network is slower. Each of its 101 outputs must build the big left-hand picture for itself, from its own share of the data, and gets it wrong in its own way. An error of a few per cent in $V$ is as large as the advantages, and then `argmax` picks the luckiest output in place of the best torque. An error in the shared $V$ stream moves all the actions together, and cannot change the choice in that state.
 
 # %% [markdown]
 # ## Double, Dueling, both or neither
 #
-# Double changes the *target* and Dueling changes the *network*, so they combine freely. With 101 torques we have already trained the two combinations that use the Double target: the agent we called plain is **Double** alone, and the dueling one has **both**. Here are the other two, with the ordinary target of lesson 05.
+# Double changes the *target* and Dueling changes the *network*, so they combine freely. Do their gains add up? We try all four combinations on 101 torques, and make the task harder: with γ = 0.98, errors have longer to build up.
 #
 # **Predict.** Put the four in order. Is the agent with neither improvement the worst?
 
 # %%
-settings = PENDULUM | {"target": rl.dqn_target}
+COMBINATIONS = {
+    "neither": {"network": QNetwork, "target": rl.dqn_target},
+    "Dueling": {"network": DuelingNetwork, "target": rl.dqn_target},
+    "Double": {"network": QNetwork, "target": rl.double_target},
+    "both": {"network": DuelingNetwork, "target": rl.double_target},
+}
+far_sighted = dict(PENDULUM, gamma=0.98)
 four = {
-    "neither": rl.train(rl.dqn, rl.pendulum(101), SEEDS, network=QNetwork, **settings),
-    "Dueling": rl.train(rl.dqn, rl.pendulum(101), SEEDS, network=DuelingNetwork, **settings),
-    "Double": runs[101, "plain"],
-    "both": runs[101, "dueling"],
+    name: rl.train(rl.dqn, rl.pendulum(101), SEEDS[:8], **parts, **far_sighted)
+    for name, parts in COMBINATIONS.items()
 }
 in_training = {name: each.mean_return() for name, each in four.items()}
-at_the_end = {name: each.evaluate(episodes=10) for name, each in four.items()}
 
 # %% tags=["slide"]
-figure, (left, right) = plt.subplots(1, 2, figsize=(11, 3.8), sharey=True)
+_, (left, right) = plt.subplots(1, 2, figsize=(11, 3.8))
 rl.plot_scores(in_training, "mean return in training", left).set_title("How fast it learned")
-rl.plot_scores(at_the_end, "greedy return after 8,000 steps", right).set_title("Where it got to")
-figure.suptitle("101 torques: each seed, and the mean with its 95% interval");
-# %% [markdown]
-# The worst is **Double alone**, and adding Dueling makes up much of the loss. The other three are harder to rank: their seeds overlap, and their order can change with `SEED`. Without Double, 12 seeds cannot always tell Dueling's gain from nothing.
+rl.compare(four, right, of="values", smooth=5).set_title("What it expected");
+# %% [markdown] tags=["slide"]
+# The worst is **Double alone**, and adding Dueling to it wins back some of the loss. The other three are hard to rank: their seeds overlap, and their order can change with `SEED`. So at this γ we cannot claim a gain for Dueling alone. Had we compared only "both" with "Double", we would have announced one. **A gain belongs to its settings and its baseline.**
 #
-# So the large gain that we measured belongs to these settings, Double included. Improvements do not simply add up. For a clue as to why, here is what each agent *expects* to earn as it learns: its largest Q-value, averaged over the states of each episode.
-
-# %% tags=["slide"]
-rl.compare(four, of="values", smooth=5);
-
-# %% [markdown]
-# Double alone sinks below the rest. When rough Q-values make the choice of action nearly random, Double's second opinion faithfully reports the value of nearly random play, whereas the ordinary maximum stays hopeful. That is a likely story, which we have not proved. What we have shown is that you must measure a combination before you trust it.
+# The right-hand figure gives a clue. Double alone expects far less than the two agents with the ordinary target. When jagged Q-values make the choice of action nearly random, a second opinion reports the value of nearly random play, while the ordinary maximum stays hopeful. That is a likely story, which we have not proved.
 
 # %% tags=["claim"]
 speeds = {name: scores.mean() for name, scores in in_training.items()}
-ends = {name: scores.mean() for name, scores in at_the_end.items()}
 hopes = {name: np.mean([row[-5:] for row in each.values]) for name, each in four.items()}
 others = ["neither", "Dueling", "both"]
-for name in others:
+assert speeds["both"] > speeds["Double"], speeds
+for name in "neither", "Dueling":
     assert speeds[name] > speeds["Double"] + 100, speeds
-    assert ends[name] > ends["Double"] + 150, ends
-    assert hopes[name] > hopes["Double"] + 30, hopes
-assert -80 < speeds["Dueling"] - speeds["neither"] < 300, speeds
-for scores in in_training, at_the_end:  # the seeds of the other three overlap
-    assert max(scores[n].min() for n in others) < min(scores[n].max() for n in others), scores
+    assert hopes[name] > hopes["Double"] + 50, hopes
+lowest, highest = ([pick(in_training[name]) for name in others] for pick in (min, max))
+assert max(lowest) < min(highest), in_training
 
 # %% [markdown]
 # ## Exercises
@@ -645,8 +618,8 @@ assert np.isclose(new_q[0] / new_q[3], 10 / 21) and gap < 0.005, (new_q, gap)
 # - A Q-value is the **value** of the state plus the **advantage** of the action. Often the value is by far the larger, while only the advantage decides what to do.
 # - A dueling network computes $Q = V + A - \text{mean}(A)$. Subtracting the mean makes the split unique, and makes $V$ the average Q.
 # - The mean is over **actions**, never over the batch. Check that a state gets the same Q-values alone as in company.
-# - Every update trains $V$, so one action's experience teaches the rest. That pays when there are **many actions that are much alike**. With few actions, or with nothing in common, we found little or no gain.
-# - Double changes the target and Dueling the network. They combine freely, but their effects do not simply add. On our pendulum, Dueling's large gain came with the Double target. Measure, with intervals.
+# - Every update trains $V$, so one action's experience teaches the rest. That pays when there are **many actions that are much alike**. With 101 torques the pendulum was learned sooner. With few actions, or with nothing in common, we found little or no gain.
+# - Double changes the target and Dueling the network. They combine freely, but their effects do not simply add. On our pendulum with γ = 0.98, Double alone was the worst of the four. Measure, with intervals.
 
 # %% [markdown]
 # ## Further reading

@@ -43,6 +43,13 @@ rl.play(rl.Catch(), seed=SEED)
 #
 # 1. Play ten balls. Do you steer to where the ball *is*, or to where it is *going*?
 # 2. Press **Pause** in mid-fall, and show the screen to somebody who was not watching. Can they tell you where the ball will land?
+#
+# <details><summary>What you should see</summary>
+#
+# 1. Following the ball loses many of the fast ones. You do better if you steer to where it will land.
+# 2. They cannot. One picture shows where the ball is, but not which way it is going.
+#
+# </details>
 
 # %% [markdown]
 # Here is everything the agent gets: one **frame**, 10 rows by 10 columns. Each pixel is a byte (numpy's `uint8`), from 0 for black to 255 for white. We pick the ball ourselves, and let it fall six rows. It starts in column 2 with a drift of −1, which is one column to the left each step, so on the way it bounces off the left wall.
@@ -53,7 +60,7 @@ LEFT, STAY, RIGHT = range(3)
 game = rl.Catch()
 game.reset(options={"column": 2, "drift": -1})
 for _ in range(6):
-    frame, *_ = game.step(STAY)
+    frame = game.step(STAY)[0]
 print(frame)
 
 # %% [markdown]
@@ -78,7 +85,7 @@ def fall(env, act, column, drift):
 
 
 BALLS = [(column, drift) for column in range(10) for drift in range(-2, 3)]
-falls = [fall(game, lambda frame: STAY, *ball)[0] for ball in BALLS]
+falls = [fall(game, lambda frame: STAY, column, drift)[0] for column, drift in BALLS]
 paths = np.array([np.nonzero(frames == 255)[2] for frames in falls])  # paths[ball, row]: a column
 
 # %% tags=["slide"]
@@ -112,7 +119,7 @@ assert sorted(lookalikes[:, 9]) == [1, 2, 4, 7, 8]
 # %% tags=["setup"]
 def catch_rate(act, env, balls=BALLS):
     """The exact share of balls that the policy `act` catches."""
-    return np.mean([fall(env, act, *ball)[1] for ball in balls])
+    return np.mean([fall(env, act, column, drift)[1] for column, drift in balls])
 
 
 def towards(column, frame):
@@ -160,11 +167,11 @@ print("A state has the shape [frames, rows, columns] =", states[6].shape)
 
 
 # %% tags=["setup", "slide"]
-def show(pictures, **style):
+def show(pictures, cmap="gray", vmin=None, vmax=None):
     """Draw {title: picture} side by side."""
     _, axes = plt.subplots(1, len(pictures), figsize=(2.6 * len(pictures), 3), sharey=True)
     for ax, (title, picture) in zip(axes, pictures.items(), strict=True):
-        image = ax.imshow(picture, **{"cmap": "gray"} | style)
+        image = ax.imshow(picture, cmap=cmap, vmin=vmin, vmax=vmax)
         ax.set(title=title, xlabel="column", xticks=range(0, len(picture), 2))
         ax.grid(False)
     axes[0].set_ylabel("row")
@@ -266,8 +273,11 @@ rl.lab(
 # **Try this.**
 #
 # 1. Press **Play**, and wait for step 25,000. The return climbs from about 0.3, and it takes more than a thousand balls to pass chasing. Then drag the speed right down, and watch the paddle go to meet the ball.
-# 2. Still at low speed, watch the three bars, which are the Q-values of left, stay and right. Early in a fall they are nearly level, because there is time to mend any one move. When do they come apart?
+# 2. Still at low speed, watch the three bars, which are the Q-values of left, stay and right. Early in a fall they are nearly level, because there is time to mend any one move. They come apart near the bottom, where one wrong move loses the ball.
 # 3. Speed up again, and drag ε to 1. The return falls back to about 0.3. Now drag ε to 0. The skill is there at once: Q-learning learns the greedy policy's values, however the agent behaves.
+
+# %% tags=["picture"]
+assert np.mean(shown.run(24_550).activity.first.returns[-300:]) > 0.6
 
 # %% [markdown]
 # ## One frame against two
@@ -450,10 +460,9 @@ def hiding(agent, frame, brightness):
 
 # %% tags=["slide"]
 things = {"old paddle": (0, 128), "new paddle": (1, 128), "old ball": (0, 255), "new ball": (1, 255)}
-left_over = {"nothing": rates["two frames"]} | {
-    name: np.array([catch_rate(hiding(agent, *what), two_frames) for agent in agents])
-    for name, what in things.items()
-}
+left_over = {"nothing": rates["two frames"]}
+for name, (when, shade) in things.items():
+    left_over[name] = np.array([catch_rate(hiding(x, when, shade), two_frames) for x in agents])
 ax = rl.plot_scores(left_over, "exact share of balls caught")
 ax.set_ylabel("what is hidden")
 ax.xaxis.set_major_formatter("{x:.0%}")
@@ -645,7 +654,7 @@ def stack_at(tape, first, t, size):
 
 if lesson_08.check_stack_at(stack_at):
     four_frames = FrameStackObservation(rl.Catch(), stack_size=4)
-    stacks = np.concatenate([fall(four_frames, lambda state: LEFT, *ball)[0] for ball in BALLS])
+    stacks = np.concatenate([fall(four_frames, lambda state: LEFT, c, d)[0] for c, d in BALLS])
     tape, first = stacks[:, -1], np.arange(len(stacks)) % 10 == 0
     rebuilt = [stack_at(tape, first, t, 4) for t in range(len(tape))]
     print(f"All {len(stacks)} stacks agree with Gymnasium's:", np.array_equal(rebuilt, stacks))

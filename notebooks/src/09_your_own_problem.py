@@ -113,6 +113,14 @@ rl.play(lander(prize=0), seed=SEED)
 # 1. Leave the engine off. Does the lander speed up as it falls? Does the last reward match its last velocity?
 # 2. Fall about half way, then fire. Can you lose less than 0.3?
 # 3. Hold the engine on for 100 steps. Which flag ends the episode, and what is your return?
+#
+# <details><summary>What you should see</summary>
+#
+# 1. It gains 0.1 in speed at each step, and the last reward is minus that speed.
+# 2. It can be done, but if you fire a little too soon you fly back up.
+# 3. `truncated`, with a return of 0. That is better than any landing, so keep it in mind.
+#
+# </details>
 
 # %% [markdown]
 # ## You get what you pay for
@@ -233,9 +241,24 @@ rl.lab(
 # %% [markdown] tags=["slide"]
 # **Try this.**
 #
-# 1. Press Play. Once the return has levelled off, slow the lab right down and watch the two bars. Where in the fall does "engine on" take the lead?
-# 2. At full speed, drag ε to 1. The return collapses. Drag it back to 0.1: does the agent have to learn again?
+# 1. Press Play. Once the return has levelled off, slow the lab right down and watch the two bars. "Engine off" leads at the top, and "engine on" takes over when the lander is low and falling fast.
+# 2. At full speed, drag ε to 1. The return collapses. Drag it back to 0.1, and the return comes back at once: there is nothing to learn again.
 # 3. Change the cell to `prize=0` and run it again. The return stays close to 0, which is now a perfect score. Only the picture tells you that something is wrong.
+
+# %% tags=["picture"]
+learner = shown.run(11_400).activity.first
+assert learner.agent.act(np.float32([0.2, -0.9])) == 1
+assert np.mean([agent.act(np.float32([1.2, 0])) for agent in with_prize.agents]) < 0.5
+
+# %% tags=["claim"]
+def lately(epsilon, steps):
+    before = learner.episodes
+    shown.set("ε", epsilon).run(steps)
+    return np.mean(learner.returns[before + 1 :])
+
+
+random_moves, recovered = lately(1, 1500), lately(0.1, 1000)
+assert recovered > random_moves + 0.1, (random_moves, recovered)
 
 # %% [markdown]
 # ## Probes
@@ -266,7 +289,7 @@ NEVER = 10**9  # the fourth bug is target_every=NEVER: the frozen network is nev
 # **Predict.** `stops_at_the_limit` treats running out of time as the end of the world. How much worse will it land?
 
 # %%
-buggy = SETTINGS | {"target": stops_at_the_limit}
+buggy = dict(SETTINGS, target=stops_at_the_limit)  # a copy, with one entry changed
 with_bug = rl.train(dqn, lander(prize=1), SEEDS, steps=10_000, gamma=0.97, **buggy)
 rl.compare({"correct": with_prize, "with the bug": with_bug}, smooth=10);
 
@@ -440,7 +463,7 @@ with tempfile.TemporaryDirectory() as name:
 falling = np.float32([0.3, -0.8])
 print("saved: ", with_prize.agents[0].q_values(falling))
 print("loaded:", pilot.q_values(falling))
-print(*rows[:4], sep="\n")
+print("\n".join(rows[:4]))
 
 # %% [markdown] tags=["slide"]
 # The file holds numbers and no code. So if the network is a class from one of your cells, hand that class over too: `rl.load(path, network=MyNetwork)`.
@@ -509,7 +532,7 @@ class LimitedFuel(gym.Wrapper):
         self.observation_space = gym.spaces.Box(np.float32([0, -3, 0]), np.float32([2, 3, 1]))
 
     def with_gauge(self, observation):
-        return np.float32([*observation, self.fuel / self.tank])
+        return np.float32([observation[0], observation[1], self.fuel / self.tank])
 
     def reset(self, *, seed=None, options=None):
         self.fuel = self.tank
@@ -716,4 +739,4 @@ assert sum(final >= -100) > 4, final
 #
 # You began by sliding about on a frozen lake. Since then, every agent has rested on one idea: move an estimate toward a reward plus the discounted value of what comes next. Tables, models, replay, frozen networks and convolutions are all ways of making that idea go further.
 #
-# It needs a maximum over actions, so it struggles when they are continuous, as a robot's are. The way on is to learn the policy itself, which is where chapter 13 of Sutton and Barto begins. But first, think of something that you would like to see learned, and write its `step`.
+# It needs a maximum over actions, so it struggles when they are continuous, as a robot's are. The way on is to learn the policy itself, which is where chapter 13 of Sutton and Barto begins. But first, think of something that you would like to see learned, and write its `step`. And to write the agent without our package, go on to lesson 10.

@@ -25,7 +25,7 @@ class Unfit(Exception):
 class Case:
     """`run(answer)` should give `gives`. `label` names the result; {name} is the answer's name.
 
-    A random case leaves `gives` out. `advice` must be true of any answer that fails here first.
+    A random case may leave `gives` out. `advice` must be true of any answer that first fails here.
     """
 
     label: str

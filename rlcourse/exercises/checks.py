@@ -62,7 +62,8 @@ class Check:
     """An exercise's check. Call it on an answer.
 
     `cases` are worked out by hand. Then come cases drawn by `random(rng)`, in which the answer
-    must do as `right` does, so that no mistake hides behind a convenient number.
+    must do as `right` does, unless the case says what it gives. So no mistake hides behind a
+    convenient number.
 
     `mistakes` maps advice to a typical wrong answer. A learner gets that advice when their answer
     behaves like the wrong one in every case. `explain(answer)` may give advice of its own.
@@ -81,15 +82,18 @@ class Check:
         self.by_hand, self.random, self.right = cases, random, right
         self.mistakes, self.explain = dict(mistakes or {}), explain
         self.latest: Verdict | None = None
+        self.has_passed = False
 
     @cached_property
     def cases(self) -> list[Case]:
         rng = np.random.default_rng(0)
         drawn = [self.random(rng) for _ in range(RANDOM_CASES)] if self.random else []
-        return [*self.by_hand, *(replace(case, gives=case.run(self.right)) for case in drawn)]
+        answered = [replace(x, gives=x.run(self.right)) if x.gives is None else x for x in drawn]
+        return [*self.by_hand, *answered]
 
     def __call__(self, answer: Any) -> Verdict:
         self.latest = verdict = self.judge(answer)
+        self.has_passed |= bool(verdict)
         # Without the class, MathJax would typeset whatever an answer has between dollar signs.
         page = f'<div class="tex2jax_ignore mathjax_ignore">{verdict.html()}</div>'
         display({"text/html": page, "text/plain": str(verdict)}, raw=True)

@@ -263,7 +263,7 @@ def act(network, state, epsilon, rng):
     return int(q.max())
 
 
-# %% check_act wrong numpy_integer
+# %% check_act right numpy_integer
 def act(network, state, epsilon, rng):
     with torch.no_grad():
         q = network(torch.tensor(state))

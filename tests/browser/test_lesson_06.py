@@ -1,4 +1,4 @@
-"""Lesson 06's labs: DQN and Double DQN side by side."""
+"""Lesson 06's lab: DQN and Double DQN side by side."""
 
 import re
 
@@ -38,18 +38,4 @@ def test_the_lake_lab_runs_the_learners_target_under_its_sliders(jupyter):
     lab.wait_for_readout("γ", "0")
     start_again(lab, 2000)
     assert all(abs(float(bias.replace("−", "-"))) < 0.15 for bias in biases(lab))
-    assert not notebook.page_errors
-
-
-def test_the_pendulum_lab_trains_both_agents(jupyter):
-    notebook = jupyter.open_lesson("06", height=720)
-    lab = LabDriver(notebook.run_lab(1))
-    before = lab.picture()
-    lab.play()
-    lab.drag("ε", 1)
-    lab.wait_for_readout("ε", "1")
-    lab.wait_for_steps(400)
-    lab.pause()
-    assert lab.picture() != before
-    lab.wait_for(r"DQN: episode \d+, mean return .*Double DQN: episode \d+, mean return")
     assert not notebook.page_errors

@@ -24,7 +24,7 @@ def test_the_lab_draws_both_streams_and_obeys_its_sliders(jupyter):
         value("abs(bars()['V'] + bars()['A − mean(A)'] - bars()['Q in this state']).max()") < 0.01
     )
     hanging = "activity.first.agent.q_values(np.float32([-1, 0, 0])).mean()"
-    assert value(hanging) < -60
+    assert value(hanging) < -40
 
     lab.play()
     lab.drag("ε", 1)

@@ -71,11 +71,14 @@ def test_page_down_walks_the_whole_lesson_with_nothing_cut_off(jupyter, number):
     notebook = jupyter.open_lesson(number, solutions=True, height=720)
     labs, cells = notebook.tagged("lab"), notebook.cells()
     live = [i for i in labs if "watch(" not in cells[i]["source"]]  # which needs a trained agent
-    notebook.run(*sorted([i for i in notebook.tagged("setup", "paste") if i < live[-1]] + live))
+    needed = notebook.tagged("setup", "paste")
+    if live[-1] in notebook.tagged("exercise"):  # it runs the answers
+        needed += notebook.tagged("exercise")
+    notebook.run(*sorted([i for i in needed if i < live[-1]] + live))
     present_from(notebook, 0)
     slides = walk(notebook)
 
-    skipped = notebook.tagged("claim", "navigation")
+    skipped = notebook.tagged("navigation")
     assert sum(pages(slides), []) == sorted(set(range(len(cells))) - set(skipped))  # noqa: RUF017
     assert sum(x["figures"] for x in slides) >= len(notebook.page.locator(FIGURES).all())
     for slide in slides:
@@ -136,7 +139,7 @@ def test_keys_turn_one_slide_wherever_the_focus_is(jupyter):
 
     last = walk(notebook, "ArrowRight")[-1]["shown"][-1]
     backwards = pages(walk(notebook, "ArrowLeft"))
-    skipped = notebook.tagged("claim", "navigation")
+    skipped = notebook.tagged("navigation")
     assert sorted(sum(backwards, [])) == [i for i in range(last + 1) if i not in skipped]  # noqa: RUF017
     assert all(later[0] > earlier[-1] for later, earlier in pairwise(backwards))
 
