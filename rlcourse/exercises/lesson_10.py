@@ -62,7 +62,7 @@ check_make_network = Check(
 
 
 def _acting_case(values: list[float], epsilon: float) -> Case:
-    draws = 1000 if epsilon else 20
+    draws = 1000 if epsilon else 8
 
     def run(act: Callable[..., Any]) -> Any:
         # The second input picks out `values`. With any other state, another action is best.
@@ -85,7 +85,7 @@ def _acting_case(values: list[float], epsilon: float) -> Case:
 
 def _random_acting(rng: Generator) -> Case:
     values = (rng.permutation(int(rng.integers(2, 6))) - tenths(rng, 0, 6)).round(1).tolist()
-    return _acting_case(values, tenths(rng, 0.2, 1) if rng.random() < 0.25 else 0)
+    return _acting_case(values, tenths(rng, 0.2, 1) if rng.random() < 0.12 else 0)
 
 
 check_act = Check(

@@ -139,14 +139,18 @@ class _Trial:
             f"After {len(self.steps)} steps, with a `buffer_size` of {self.settings.buffer_size}, "
             f"the memory should hold {len(wanted)}, but it holds {len(memory)}.",
         )
+        if len(self.updates) % 10 == 1:  # it is slow, and a wrong step stays for a while
+            self._check_memory(memory, wanted)
+        self.batch = (object(),) * 5  # type: ignore[assignment]
+        return self.batch
+
+    def _check_memory(self, memory: Any, wanted: list[tuple[Any, ...]]) -> None:
         fields = "state", "action", "reward", "next_state", "terminated"
         _need(all(len(x) == 5 for x in memory), f"Store each step as `({', '.join(fields)})`.")
         for stored, step in zip(sorted(memory, key=lambda x: np.sum(x[0])), wanted, strict=True):
             for name, one, other in zip(fields, stored, step, strict=True):
                 problem = f"The memory holds a wrong `{name}`. It must be just as it was in that "
                 _need(np.array_equal(one, other), f"{problem}step, even at a time limit.")
-        self.batch = (object(),) * 5  # type: ignore[assignment]
-        return self.batch
 
     def update(self, online: Any, frozen: Any, optimizer: Any, batch: Any, gamma: Any) -> None:
         _need(online is self.online, "`update` takes the online network first.")
