@@ -1,12 +1,9 @@
-"""The Q-network and DQN against their peers: python -m benchmarks.networks [--rejax PYTHON]
+"""The Q-network and DQN against their peers: python -m benchmarks.networks
 
-Needs the `bench` extra. rejax needs an environment of its own, with `rejax` and `gymnax<1`.
+Needs the `bench` extra.
 """
 
-import argparse
-import subprocess
 import time
-from pathlib import Path
 
 import torch
 from stable_baselines3 import DQN
@@ -14,9 +11,8 @@ from stable_baselines3.common.evaluation import evaluate_policy
 
 import rlcourse as rl
 from benchmarks import classic
-from benchmarks.timing import compare, rate, use_cores
+from benchmarks.timing import EQUAL, compare, rate, use_cores
 
-EQUAL = {"lr": 1e-3, "batch_size": 64, "warmup": 500, "train_every": 1, "target_every": 100}
 ZOO = {
     "policy_kwargs": {"net_arch": [256, 256]},
     "learning_rate": 2.3e-3,
@@ -59,9 +55,6 @@ def time_to_solve() -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rejax", metavar="PYTHON", help="a Python that can import rejax")
-    rejax = parser.parse_args().rejax
     use_cores(1)
     torch.set_num_threads(1)
     our_steps(1, 600), sb3_steps(600)  # neither side is charged for its imports
@@ -71,12 +64,6 @@ def main() -> None:
     peer, sixteen = rate(sb3_steps, 1), rate(lambda: our_steps(16), 1)
     compare("DQN against SB3, 1 seed, steps/s", rate(lambda: our_steps(1)), peer, "2x")
     compare("DQN against SB3, 16 seeds, steps/s", sixteen, peer, "12x")
-    if rejax:
-        script = Path(__file__).with_name("rejax_peer.py")
-        printed = subprocess.run([rejax, script], check=True, stdout=subprocess.PIPE, text=True)
-        first, again = map(float, printed.stdout.split()[-2:])
-        compare("DQN against rejax, compile counted, steps/s", sixteen, first, "2x")
-        compare("DQN against rejax, already compiled, steps/s", sixteen, again)
     time_to_solve()
 
 

@@ -1,11 +1,19 @@
 """What the benchmarks share: pinning to cores, and timing two sides in the same run."""
 
 import os
+import re
 import statistics
 import time
 from collections.abc import Callable
+from pathlib import Path
 
+# DQN's settings in a race with a peer
+EQUAL = {"lr": 1e-3, "batch_size": 64, "warmup": 500, "train_every": 1, "target_every": 100}
 _CORES = sorted(os.sched_getaffinity(0))
+
+
+def processor() -> str:
+    return re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
 
 
 def use_cores(count: int) -> None:

@@ -16,7 +16,7 @@ from rlcourse.engine.seeds import seed_list
 from rlcourse.exact.solver import solve
 from rlcourse.inspection.versions import newest
 from rlcourse.interrupts import interruptible
-from rlcourse.training import train_plan
+from rlcourse.training import train_plans
 from rlcourse.views.progress import reporting
 from rlcourse.worlds.spaces import count_states
 from rlcourse.worlds.tiny import GAMMA, PROBES, Probe
@@ -44,14 +44,13 @@ def probe(
     encode = _encoding(algorithm, settings)
     plans = [_plan(algorithm, encode(each.env), settings) for each in PROBES]
     with reporting(f"Probing {plans[0].algorithm.__name__}") as report:
-        for part, (each, plan) in enumerate(zip(PROBES, plans, strict=True)):
-            agents = train_plan(plan, chosen, report, part, len(plans)).agents
+        for each, runs in zip(PROBES, list(train_plans(plans, chosen, report)), strict=True):
             exact = solve(each.env, GAMMA).q
             # One state at a time, as when acting: a network that mixes up rows gives itself away.
             states = (
                 np.eye(len(exact), dtype=np.float32) if encode is _one_hot else range(len(exact))
             )
-            tables = [[agent.q_values(state) for state in states] for agent in agents]
+            tables = [[agent.q_values(state) for state in states] for agent in runs.agents]
             findings[each.name] = Finding(each, np.median(tables, axis=0), exact)
     code = {
         x: y for x, y in plans[0].settings.items() if x in ("target", "network") or x in settings
@@ -79,7 +78,7 @@ def _encoding(algorithm: Callable[..., Any], settings: dict[str, Any]) -> Callab
         try:
             trial = _plan(algorithm, encode(PROBES[-2].env), settings | {"steps": 100})
             with reporting("") as report, redirect_stdout(io.StringIO()):
-                train_plan(trial, [0], report)
+                list(train_plans([trial], [0], report))
             return encode
         except Exception as error:
             errors.append(error)

@@ -2,16 +2,17 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlcourse.engine.job import Job
 from rlcourse.engine.plan import Plan, make_plan
 from rlcourse.engine.seeds import seed_list
+from rlcourse.engine.workers.sharing import Training
 from rlcourse.engine.world import World
 from rlcourse.inspection.blame import describe
 from rlcourse.inspection.bytecode import operations
@@ -21,7 +22,6 @@ from rlcourse.runs import Runs
 from rlcourse.views.plots import plot_sweep
 from rlcourse.views.progress import Report, reporting
 from rlcourse.worlds.making import EnvLike
-from rlcourse.worlds.spaces import table_shape
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,36 +41,29 @@ def train(
     """
     chosen, plan = seed_list(seeds), make_plan(algorithm, env, settings)
     with reporting(f"{plan.algorithm.__name__}, {len(chosen):,} seeds") as report:
-        return train_plan(plan, chosen, report)
+        (runs,) = train_plans([plan], chosen, report)
+        return runs
 
 
-def train_plan(plan: Plan, seeds: list[int], report: Report, part: int = 0, parts: int = 1) -> Runs:
-    """Train one of a job's equal parts. All but the last put the learner's variables back."""
-    for code in plan.algorithm, *plan.settings.values():
+def train_plans(plans: Iterable[Plan], seeds: list[int], report: Report) -> Generator[Runs]:
+    """All but the last put the learner's variables back."""
+    todo = deque(plans)
+    for code in (x for plan in todo for x in (plan.algorithm, *plan.settings.values())):
         if is_replaced(code) and not unedited(code, newest(code)):
             report.note(
                 f"This trains an older `{code.__name__}` than the one in your cell. To train the "
                 "newest, first run again the cell that stored it, as in a dict of settings."
             )
-    job = Job(plan, seeds, partial(report.progress, part, parts), report.note)
-    # Imported here so that tables never load torch, and networks never load numba.
-    if plan.is_loop:
-        from rlcourse.engine.loops.seeds import train_loops as engine
-    elif plan.has_network:
-        from rlcourse.engine.networks.groups import train_networks as engine
-    elif plan.settings["fast"]:
-        from rlcourse.engine.tables.fast import train_tables as engine
-    else:
-        from rlcourse.engine.tables.plain import train_plainly as engine
-    if plan.is_table:
-        plan.check_size(len(seeds), 8 * math.prod(table_shape(plan.env)))
-    runs = Runs(plan, seeds, engine(job))
-    if part < parts - 1:
-        job.tidy()
+    with closing(Training(todo, seeds, report).results()) as trained:
+        for plan, results in trained:
+            yield _checked(Runs(plan, seeds, results), report)
+
+
+def _checked(runs: Runs, report: Report) -> Runs:
     _check_learned(runs)
     if diverged := runs.diverged.sum():
         report.note(
-            f"{diverged} of {len(seeds)} seeds diverged: their Q-values are infinite or NaN. "
+            f"{diverged} of {len(runs.seeds)} seeds diverged: their Q-values are infinite or NaN. "
             "Lower lr, or check the update. They are kept, and marked in runs.diverged."
         )
     return runs
@@ -113,14 +106,15 @@ def sweep(
     chosen = seed_list(seeds)
     scores: list[np.ndarray] = []
     world = World(env)
-    plans = [  # all checked before any is trained
+    plans = (  # all checked before any is trained, and each let go once it has been
         make_plan(algorithm, world, settings | dict(zip(varied, values, strict=True)))
         for values in itertools.product(*varied.values())
-    ]
-    count = len(plans)
-    with reporting(f"{count:,} combinations of {len(chosen):,} seeds") as report:
-        while plans:
-            runs = train_plan(plans.pop(0), chosen, report, len(scores), count)
+    )
+    with (
+        reporting(f"{math.prod(shape):,} combinations of {len(chosen):,} seeds") as report,
+        closing(train_plans(plans, chosen, report)) as trained,
+    ):
+        for runs in trained:
             scores.append(np.asarray(score(runs) if score else runs.mean_return(), float))
             if scores[-1].shape != (len(chosen),):
                 raise ValueError("score must return one number for each seed.")

@@ -6,6 +6,8 @@ import pytest
 from rlcourse.machine import usable_cores
 
 matplotlib.use("Agg")
+if "PYTEST_XDIST_WORKER" in os.environ:  # the other cores are running tests of their own
+    os.environ["CPU_LIMIT"] = "1"
 
 
 def pytest_xdist_auto_num_workers():

@@ -1,8 +1,10 @@
 """What comes back from training: curves, intervals, sweeps and the CSV."""
 
 import csv
+import re
 import subprocess
 import sys
+from array import array
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,7 +14,7 @@ from scipy import stats
 
 import rlcourse as rl
 from rlcourse.statistics import trailing_mean
-from rlcourse.views import progress
+from rlcourse.views import growing, progress
 
 LAKE = "FrozenLake-v1"
 
@@ -75,6 +77,20 @@ def test_the_progress_bar_shows_a_name_as_text(monkeypatch):
         monkeypatch.setattr(progress.DisplayHandle, method, lambda _, b, raw: shown.append(b))
     rl.train(lambda q, step: None, LAKE, seeds=1, steps=10)
     assert "&lt;lambda&gt;" in shown[0]["text/html"] and shown[-1] == {}
+
+
+@pytest.mark.parametrize(("unit", "budget"), [("episodes", 6), ("steps", 120)])
+def test_the_growing_curve_is_the_mean_over_seeds_against_the_budget(unit, budget):
+    lengths = array("q", [10] * 6)
+    scores = [(array("d", [1, 1, 1, 1, 1, 9]), lengths), (array("d", [1, 1, 5]), lengths)]
+    plan = SimpleNamespace(unit=unit, budget=budget)
+    picture = growing.growing_curve(SimpleNamespace(scores=scores, plan=plan))
+    points = np.array(re.findall(r"(\d+),(\d+)", picture.partition("points=")[2])[:6], int)
+    heights = (growing.TOP + growing.HEIGHT - points[:, 1]) / growing.HEIGHT
+    assert (1 + 8 * heights).tolist() == [1, 1, 3, 1, 1, 9]
+    shares = (points[[2, 5], 0] - growing.LEFT) / growing.WIDTH
+    assert shares == pytest.approx([0.5, 1] if unit == "episodes" else [0.25, 0.5], abs=0.02)
+    assert f"{budget} {unit}" in picture and "2 seeds" in picture
 
 
 @pytest.mark.parametrize(

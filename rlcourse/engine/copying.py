@@ -4,6 +4,7 @@
 """
 
 import copy
+import copyreg
 import io
 import pickle
 from collections.abc import Iterable
@@ -21,18 +22,17 @@ _thawing: list[Any] = []
 
 
 class Frozen(pickle.Pickler):
-    """An environment as it was. Attributes whose id is in `shared` are not copied, nor is code."""
+    """An environment as it was. Attributes that are in `shared` are not copied, nor is code."""
 
-    def __init__(self, env: gym.Env, shared: Any = ()) -> None:
+    def __init__(self, env: gym.Env, shared: Iterable[Any] = ()) -> None:
         super().__init__(file := io.BytesIO(), protocol=5)
+        ids = set(map(id, shared))
         self.kept: list[Any] = []  # what every copy refers to
         self.generators: list[Any] = []
         held = [vars(layer) for layer in layers(env)]
-        self.shared = [{name: x for name, x in each.items() if id(x) in shared} for each in held]
+        self.shared = [{name: x for name, x in each.items() if id(x) in ids} for each in held]
         # What pygame has drawn cannot be copied. Gymnasium loads it again wherever it finds None.
-        aside = [
-            {k: x for k, x in each.items() if id(x) in shared or _is_pygame(x)} for each in held
-        ]
+        aside = [{k: x for k, x in each.items() if id(x) in ids or _is_pygame(x)} for each in held]
         try:
             for attributes, left_out in zip(held, aside, strict=True):
                 attributes |= dict.fromkeys(left_out)
@@ -43,6 +43,10 @@ class Frozen(pickle.Pickler):
                 attributes |= left_out
         self.data = file.getvalue()
         self.clear_memo()
+
+    def __reduce__(self) -> Any:
+        needed = {"data": self.data, "kept": self.kept, "shared": self.shared}
+        return copyreg.__newobj__, (Frozen,), needed  # type: ignore[attr-defined]
 
     def thaw(self, seed: int) -> gym.Env:
         _thawing[:] = self.kept

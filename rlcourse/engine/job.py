@@ -15,6 +15,7 @@ from rlcourse.inspection.reach import Reach
 from rlcourse.inspection.snapshot import Snapshot
 
 CURE = "Keep what a seed learns in `memory`, or ask for `time` or `episode`."
+WATCHED = 12  # seeds, for the curve beside the progress bar
 
 
 class Unfaithful(Exception):
@@ -65,8 +66,15 @@ class Job:
         if len(seeds) > 1 and (used_up := self.reach.iterators()):
             raise ValueError(f"The seeds would all draw on one iterator, `{used_up[0]}`. {CURE}")
         self.start = Snapshot(self.reach)
-        self._scheduling = Reach(*(plan.settings.get(name) for name in SCHEDULED))
-        self._unscheduled = Snapshot(self._scheduling)
+        self.scheduling = Reach(*(plan.settings.get(name) for name in SCHEDULED))
+        self._unscheduled = Snapshot(self.scheduling)
+        self.scores: list[
+            tuple[Any, Any]
+        ] = []  # the first seeds' returns and lengths, as they grow
+        self.uses_every_core = False
+
+    def watch(self, *runs: Any) -> None:
+        self.scores += [(run.returns, run.lengths) for run in runs[: WATCHED - len(self.scores)]]
 
     def tidy(self) -> None:
         """Put the learner's variables back, for another job that is to start from them."""
@@ -83,7 +91,7 @@ class Job:
             )
         lent = LentGenerators(streams(seed).other, self.reach.generators)
         self.plan.schedule  # noqa: B018 (worked out now, since a schedule may change a variable)
-        scheduled = Snapshot(self._scheduling)
+        scheduled = Snapshot(self.scheduling)
         with lent, np.errstate(over="ignore", invalid="ignore"):  # divergence is reported once
             yield lent
         if changed := scheduled.changes():

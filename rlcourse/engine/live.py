@@ -26,6 +26,7 @@ class LiveRun:
         self.names = tuple(plan.settings)
         self.last: Step | None = None
         self._run: Any
+        self._player: Any
         self._luck: Any = nullcontext()
         if plan.is_loop and plan.has_network:
             import_module("torch")  # whose generator is about to be lent

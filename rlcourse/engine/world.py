@@ -39,7 +39,7 @@ class World:
         handed = (
             Reach(self.source, calls=["__init__"], skip=layers(made)) if callable(source) else None
         )
-        self.shared = {id(x): x for _, x in handed.containers} if handed else {}
+        self.shared = [x for _, x in handed.containers] if handed else []
         self.frozen: Frozen | None = None
         try:
             self.frozen = Frozen(made, self.shared)
@@ -57,6 +57,10 @@ class World:
             for layer in reversed(layers(self.env)):
                 versions.renewed(layer)
             self.frozen = Frozen(self.env, self.shared)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What a worker needs. The caller's own instance may have a window open."""
+        return {"source": None, "env": self.env, "shared": self.shared, "frozen": self.frozen}
 
     @property
     def code(self) -> list[Any]:

@@ -67,7 +67,7 @@ def _acting_case(values: list[float], epsilon: float) -> Case:
     def run(act: Callable[..., Any]) -> Any:
         # The second input picks out `values`. With any other state, another action is best.
         network = nn.Sequential(layer(np.transpose([np.negative(values), values]).tolist()))
-        rng, state = np.random.default_rng(0), np.float32([0, 1])
+        rng, state = np.random.default_rng(0), np.array([0, 1], np.float32)
         actions = [act(network, state.copy(), epsilon, rng) for _ in range(draws)]
         for action in actions:
             if action is None:

@@ -116,7 +116,7 @@ class _Trial:
 
     def act(self, network: Any, state: Any, epsilon: Any, rng: Any) -> Any:
         if self.online is None and isinstance(network, nn.Module):
-            self.online, self.first_weight = network, network.weight.item()
+            self.online, self.first_weight = network, network.weight.item()  # type: ignore[operator]
         _need(network is self.online, "`act` must be given the online network, at every step.")
         _need(self.state is not None, "Reset `env` when an episode is terminated *or* truncated.")
         _need(

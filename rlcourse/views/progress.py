@@ -1,4 +1,4 @@
-"""What a long job shows: a progress bar, its notes, and a little of what it prints."""
+"""What a long job shows: a progress bar and a curve, its notes, and a little of what it prints."""
 
 import html
 import io
@@ -7,12 +7,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
-import psutil
 from IPython import get_ipython
 from IPython.display import DisplayHandle
 
+from rlcourse.engine.job import Job
 from rlcourse.inspection.blame import explaining_none
-from rlcourse.machine import check_bytes
+from rlcourse.machine import MemoryWatch
+from rlcourse.views.growing import growing_curve
 
 QUIET_SECONDS = 1.0  # a job shorter than this shows no bar
 MAX_LINES = 200
@@ -23,28 +24,32 @@ class Report(io.TextIOBase):
 
     def __init__(self, title: str) -> None:
         self.title, self.stream, self.started = title, sys.stdout, time.monotonic()
-        self.due, self.memory, self.room = self.started, 0, float(MAX_LINES)
+        self.due, self.room, self.memory = (
+            self.started + QUIET_SECONDS,
+            float(MAX_LINES),
+            MemoryWatch(),
+        )
         self.said = {""}
         self.handle: DisplayHandle | None = None
 
-    def progress(self, part: int, parts: int, share: float) -> None:
-        now, share = time.monotonic(), (part + share) / parts
-        if now < self.due or not share:
+    def progress(self, share: float, job: Job) -> None:
+        if not share:
             return
-        # Not all can be foreseen: the number of episodes, or what a rule's `memory` will hold.
-        self.due, memory = now + 0.1, psutil.Process().memory_info().rss
-        self.memory = self.memory or memory
-        check_bytes(memory - self.memory, "What training keeps", "steps or seeds")
-        if (spent := now - self.started) >= QUIET_SECONDS:
+        self.memory.check()
+        if (now := time.monotonic()) >= self.due:
+            spent = now - self.started
             left = f", about {spent * (1 / share - 1):.0f} s left" if share > 0.02 else ""
-            self.show(f"{self.title}: {share:.0%}{left}", share)
+            curve = growing_curve(job) if _in_notebook() else ""
+            self.show(f"{self.title}: {share:.0%}{left}", share, curve)
+            self.due = now + max(0.2, 100 * (time.monotonic() - now))  # 1% of the time at most
 
-    def show(self, text: str, share: float = 0) -> None:
-        markup = f'<progress value="{share:.3f}"></progress> {html.escape(text)}'
+    def show(self, text: str, share: float = 0, curve: str = "") -> None:
+        bar = f'<span><progress value="{share:.3f}"></progress> {html.escape(text)}</span>'
+        markup = f'<div style="display: flex; flex-wrap: wrap; gap: 1em">{curve}{bar}</div>'
         bundle = {"text/html": markup, "text/plain": text} if text else {}
         if self.handle:
             self.handle.update(bundle, raw=True)
-        elif text and hasattr(get_ipython(), "kernel"):
+        elif text and _in_notebook():
             self.handle = DisplayHandle()
             self.handle.display(bundle, raw=True)
         elif sys.stderr.isatty():
@@ -62,6 +67,10 @@ class Report(io.TextIOBase):
             if self.room <= 0:
                 self.stream.write("\n[Training goes on, but the rest of its output is left out.]\n")
         return len(text)
+
+
+def _in_notebook() -> bool:
+    return hasattr(get_ipython(), "kernel")
 
 
 @contextmanager

@@ -48,7 +48,7 @@ class LoopRun:
 
     @property
     def clock(self) -> int:
-        return self.env.count[self.plan.unit == "episodes"]
+        return self.count[1] if self.plan.unit == "episodes" else self.count[0]
 
     def step(self, may_end_at: float = float("inf")) -> None:
         """Run the loop as far as its next `yield`."""

@@ -22,7 +22,6 @@ class _Spent(BaseException):
 
 
 def train_loops(job: Job) -> list[SeedResult]:
-    job.plan.check_size(len(job.seeds), 0)
     first_luck: dict[str, bytes] = {}
     if job.plan.has_network:
         import_module("torch")  # or a loop that imports it itself would find it unseeded
@@ -31,7 +30,7 @@ def train_loops(job: Job) -> list[SeedResult]:
 
 
 def _train_seed(job: Job, index: int, first_luck: dict[str, bytes]) -> SeedResult:
-    plan, agents, worlds = job.plan, list[Any](), []
+    plan, agents, worlds = job.plan, list[Any](), list[Any]()
     stops = [*plan.checkpoints, plan.budget]
 
     def keep_what_is_due() -> None:
@@ -52,6 +51,7 @@ def _train_seed(job: Job, index: int, first_luck: dict[str, bytes]) -> SeedResul
 
     with job.fresh_start(job.seeds[index]):
         run = LoopRun(plan, job.seeds[index], before_step)
+        job.watch(run)
         with suppress(_Spent):
             while len(agents) < len(stops):
                 run.step(may_end_at=plan.budget)
@@ -70,7 +70,8 @@ def _train_seed(job: Job, index: int, first_luck: dict[str, bytes]) -> SeedResul
 
 def _check_own_luck(run: LoopRun, first_luck: dict[str, bytes]) -> None:
     """A generator that is the same in two seeds has been given a fixed seed by the loop."""
-    found = {name: x for name, x in run.frame.f_locals.items() if isinstance(x, GENERATORS)}
+    own = run.frame.f_locals.items()
+    found: dict[str, Any] = {name: x for name, x in own if isinstance(x, GENERATORS)}
     found |= {"random": random.getstate(), "np.random": np.random.get_state()}
     found |= {"env.action_space": run.env.action_space.np_random}
     found |= {"torch": sys.modules["torch"].initial_seed()} if "torch" in sys.modules else {}

@@ -15,16 +15,13 @@ from rlcourse.engine.job import Unfaithful, reach_of
 from rlcourse.engine.networks.plain import PlainLearner
 from rlcourse.engine.plan import Plan
 from rlcourse.inspection.bytecode import home_of
+from rlcourse.inspection.effects import only_computes
 from rlcourse.inspection.reach import Reach
 from rlcourse.inspection.snapshot import Snapshot
 
 # These treat every weight on its own, whoever's it is, and step in proportion to lr.
 ELEMENTWISE = (optim.SGD, optim.RMSprop, optim.Adagrad, optim.Adadelta, optim.Adam, optim.AdamW)
 ELEMENTWISE += (optim.Adamax, optim.NAdam, optim.RAdam)  # type: ignore[assignment]
-_PURE = {"torch", "numpy", "math", "builtins", "operator", "_operator", "itertools", "functools"}
-_PURE |= {"collections", "contextlib", "typing"}
-_IMPURE = {"print", "input", "open", "breakpoint", "eval", "exec", "globals", "vars", "setattr"}
-_IMPURE |= {"__import__", "save", "load", "seed", "manual_seed"}
 PATIENCE = 3  # updates in a row that must differ, since rounding alone can tip one argmax
 
 
@@ -62,8 +59,7 @@ def admit(plan: Plan, learner: PlainLearner) -> Reach:
 
 
 def _is_pure(thing: Any) -> bool:
-    home, name = home_of(thing), getattr(thing, "__name__", "")
-    return home.partition(".")[0] in _PURE and "random" not in home and name not in _IMPURE
+    return only_computes(thing) and "random" not in home_of(thing)
 
 
 class Audit:

@@ -52,24 +52,32 @@ class OwnBuffers:
 
 
 class SharedBuffer:
-    """The unedited buffer works as well when each row holds one step of every seed, and faster."""
+    """The unedited buffer works as well when each row holds one step of every seed, and faster.
+
+    It has a single column, of whole steps, so that a sampled step is one fetch from memory.
+    """
 
     def __init__(
         self, settings: dict[str, Any], example: list[np.ndarray], players: list[Any]
     ) -> None:
-        self.buffer = settings["buffer"](settings["buffer_size"], example)
+        fields = [
+            (name, x.dtype, x.shape[1:]) for name, x in zip(Step._fields, example, strict=True)
+        ]
+        steps = np.zeros(len(players), np.dtype(fields, align=True))
+        self.buffer = settings["buffer"](settings["buffer_size"], [steps])
+        self.steps = self.buffer.columns[0].reshape(-1)
         self.rngs, self.lanes = [x.rng for x in players], np.arange(len(players))[:, None]
 
     def add(self, steps: Sequence[Any]) -> None:
-        self.buffer.add(list(zip(*steps, strict=True)))
+        self.buffer.add([steps])
 
     def fill(self, batch: list[np.ndarray], replay: bool) -> None:
         buffer, size = self.buffer, batch[0].shape[1]
         if buffer.size == size == 1:  # as when learning from each step as it happens
-            for column, field in zip(buffer.columns, batch, strict=True):
-                field[:, 0] = column[0]
-            return
-        rows = [buffer.random_rows(size, rng) for rng in self.rngs if replay]
-        places = np.multiply(rows or buffer.latest_rows(size), len(self.lanes)) + self.lanes
-        for column, field in zip(buffer.columns, batch, strict=True):
-            column.reshape(-1, *column.shape[2:]).take(places, axis=0, out=field, mode="clip")
+            steps = self.steps[:, None]
+        else:
+            rows = [buffer.random_rows(size, rng) for rng in self.rngs if replay]
+            places = np.multiply(rows or buffer.latest_rows(size), len(self.lanes)) + self.lanes
+            steps = self.steps.take(places)
+        for name, field in zip(Step._fields, batch, strict=True):
+            field[...] = steps[name]

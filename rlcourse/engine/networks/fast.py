@@ -42,6 +42,8 @@ class StackedLearner:
         self.audit, self.learners = audit, audit.learners
         learners, first = self.learners, self.learners[0]
         self.states, self.steps = states, steps
+        # Decided by the plan, so that a seed is rounded alike whichever others are beside it.
+        self.same_lr = plan.unit == "steps" or not plan.is_scheduled("lr")
 
         # One row holds all of a seed's weights, padded so that every row is aligned alike.
         width = sum(weights.numel() for weights in first.online.parameters())
@@ -137,9 +139,8 @@ class StackedLearner:
         if self.audit.is_due():
             self.audit.compare(self, list(self._by_name(self.gradient).values()), nows)
         self.gradients(steps, nows)
-        alike = lr.count(lr[0]) == len(lr)
-        self.optimizer.param_groups[0]["lr"] = lr[0] if alike else 1.0
-        if alike:
+        self.optimizer.param_groups[0]["lr"] = lr[0] if self.same_lr else 1.0
+        if self.same_lr:
             self._step()
         else:  # a step is in proportion to lr, so each seed takes its own share of a whole one
             self.before.copy_(self.weights)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlcourse.engine.job import Job, SeedResult, Unfaithful
-from rlcourse.engine.networks.loop import NetworkRun, bytes_per_seed, check_memory, weight_bytes
+from rlcourse.engine.networks.loop import NetworkRun, bytes_per_seed, check_memory
 from rlcourse.engine.plan import Plan
 from rlcourse.engine.stepping import NEVER
 from rlcourse.machine import small_network_mode
@@ -23,7 +23,6 @@ class _Entangled(Exception):
 
 def train_networks(job: Job) -> list[SeedResult]:
     plan, seeds, reach = job.plan, job.seeds, job.reach
-    plan.check_size(len(seeds), weight_bytes(plan))
     if plan.unit == "steps" and "buffer_size" in plan.settings:
         plan = plan.changed("buffer_size", min(plan.settings["buffer_size"], plan.budget))
     check_memory(plan)  # before anything as long as the budget is made
@@ -37,6 +36,7 @@ def train_networks(job: Job) -> list[SeedResult]:
                 results += _train_group(job, plan, group, len(results), note)
             except (Unfaithful, _Entangled) as reason:  # and this group starts again
                 size, note = 1, f"Running seed by seed, which is slower: {reason}."
+                del job.scores[len(results) :]
                 plan = plan.changed("fast", False) if isinstance(reason, Unfaithful) else plan
     return results
 
@@ -56,6 +56,7 @@ def _train_group(job: Job, plan: Plan, seeds: list[int], done: int, note: str) -
     with job.fresh_start(seeds[0]) as generators:
         luck = generators.fingerprint()
         run = NetworkRun(plan, seeds, simulator and simulator.as_lists())
+        job.watch(*run.players)
         while not all(player.finished for player in run.players):
             for _ in range(min(16, (next_stop - run.clocks).min())):  # no seed can overshoot
                 run.step()

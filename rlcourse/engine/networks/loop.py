@@ -45,6 +45,9 @@ class Player:
             is_stock = plan.settings["fast"] and not plan.world.code
             if is_stock and all(type(x) in TRANSPARENT for x in layers(env)[:-1]):
                 env = env.unwrapped  # `max_steps` does the time limit's work
+                first, count = int(env.action_space.start), int(env.action_space.n)  # type: ignore[attr-defined]
+                # Gymnasium's own test of an action takes longer than the rest of a CartPole step.
+                vars(env.action_space)["contains"] = range(first, first + count).__contains__
             self.world = RealWorld(env, luck.world, packing(env.observation_space))
         now = (self.rng, 0, 0, *plan.scheduled_at(0), plan.numbers)
         self.memory = new_memory(plan.settings, (None, *now), network)

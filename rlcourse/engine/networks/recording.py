@@ -9,11 +9,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from rlcourse.engine.job import Unfaithful
+from rlcourse.engine.networks.reusing import Call, share_memory
 
 aten = torch.ops.aten
 _FILLS = {aten.ones_like.default: 1, aten.new_zeros.default: 0}
@@ -29,9 +31,10 @@ class Recording(TorchDispatchMode):
 
     def __init__(self, function: Callable[[], Any], luck: list[torch.Generator]) -> None:
         super().__init__()
-        self._calls: list[tuple[Any, tuple[Any, ...], dict[str, Any], Any]] = []
+        self._calls: list[Call] = []
         with self:
             self.result = function()
+        share_memory(self._calls, kept=self.result)
         self._tape: list[Callable[[], Any]] = []
         for op, args, kwargs, result in self._calls:
             if torch.Tag.nondeterministic_seeded in op.tags:
@@ -62,7 +65,8 @@ class Recording(TorchDispatchMode):
         # A view shares its memory with a tensor that the tape keeps current, so it needs no entry.
         is_view = op.is_view or op is aten._unsafe_view.default
         if not is_view and torch.Tag.inplace_view not in op.tags:
-            self._calls.append((op, _pinned(args), kwargs, _pinned(result)))
+            named = {name: _pinned(value) for name, value in kwargs.items()}
+            self._calls.append((op, _pinned(args), named, _pinned(result)))
         return result
 
 
@@ -97,6 +101,9 @@ def _repeater(op: Any, args: Any, kwargs: dict[str, Any], result: Any) -> Callab
     """The quickest call that computes `op` again into the tensor it filled the first time."""
     if op._schema.is_mutable:
         return partial(op, *args, **kwargs)
+    if op is aten.bmm.default and result.is_cpu and result.dtype == torch.float32:
+        # numpy's BLAS uses AVX-512 on any make of processor, and rounds alike for one seed or many.
+        return partial(np.matmul, args[0].numpy(), args[1].numpy(), result.numpy())
     if op is aten.relu.default:
         return partial(torch.clamp_min, args[0], 0, out=result)
     if op is aten.threshold_backward.default:  # ReLU's gradient

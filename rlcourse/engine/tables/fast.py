@@ -28,11 +28,13 @@ def train_tables(job: Job) -> list[SeedResult]:
     job.plan.schedule  # noqa: B018 (a faulty schedule should fail here, in its own name)
     failures: list[tuple[int, Exception]] = []
     try:
+        job.uses_every_core = True
         return _train_compiled(job, Machinery(job), failures)
     except TooLarge:
         raise
     except Exception as error:
         reason = why_not_compiled(failures[0][1] if failures else error)
+    job.uses_every_core, job.scores = False, []
     # Compiled code cannot say on which line it failed, but the same seed run plainly will.
     for seed, failure in failures[:1]:
         if seed != job.seeds[0] and not isinstance(failure, NumbaError | Unfaithful):
@@ -122,6 +124,7 @@ def _train_compiled(job: Job, machinery: Machinery, failures: list[Any]) -> list
         try:
             progress(0)
             run = CompiledRun(job, job.seeds[i], machinery)
+            job.watch(run)
             result = run.finish(progress)
         except Exception as error:
             failures.append((job.seeds[i], error))

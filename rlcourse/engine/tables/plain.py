@@ -89,6 +89,7 @@ def train_plainly(job: Job, seeds: list[int] | None = None, note: str = "") -> l
 
     for seed in seeds:
         with job.fresh_start(seed):
-            results.append(TableRun(job.plan, seed).finish(progress))
+            job.watch(run := TableRun(job.plan, seed))
+            results.append(run.finish(progress))
         job.note(note)  # only now, since the reason may be a mistake that is about to be raised
     return results
