@@ -16,7 +16,7 @@ from pathlib import Path
 from benchmarks.timing import EQUAL, processor, use_cores
 
 HERE = Path(__file__).parents[1]
-ROUNDS = 5
+ROUNDS = 3
 SERVE = """
 import sys, time
 from functools import partial
@@ -39,7 +39,7 @@ for line in sys.stdin:
     print("rate", steps / (time.perf_counter() - start), flush=True)
 """
 DQN = "rl.train(rl.dqn, 'CartPole-v1', 12, steps=10_000)"
-BLACKJACK = "rl.train(rl.q_learning, 'Blackjack-v1', 10, steps=20_000)"
+BLACKJACK = "rl.train(rl.q_learning, 'Blackjack-v1', 10, steps=30_000)"
 OPTIONS = {
     "Adam(eps=...)": DQN.replace(")", ", optimizer=partial(optim.Adam, eps=1.5e-4))"),
     "AdamW": DQN.replace(")", ", optimizer=optim.AdamW)"),

@@ -9,6 +9,7 @@ import numpy as np
 from rlcourse.engine.job import SeedResult
 from rlcourse.engine.plan import Plan
 from rlcourse.engine.settings import check_number
+from rlcourse.machine import small_network_mode
 from rlcourse.scoring import Scorer
 from rlcourse.statistics import trailing_mean
 from rlcourse.views.plots import plot_runs
@@ -69,7 +70,8 @@ class Runs:
         """Each agent's mean return over new greedy episodes on the real environment."""
         episodes, _ = check_number("episodes", episodes), self._agents(at)
         stop = -1 if at is None else list(self.checkpoints).index(at)
-        return self._scorer.evaluate(episodes, stop, self._steps_at(at))
+        with small_network_mode():
+            return self._scorer.evaluate(episodes, stop, self._steps_at(at))
 
     def _steps_at(self, at: int | None) -> np.ndarray:
         if at is None:

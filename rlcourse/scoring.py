@@ -51,13 +51,16 @@ class Scorer:
 
     def evaluate(self, episodes: int, stop: int, steps: np.ndarray) -> np.ndarray:
         totals, fresh = np.zeros(len(self.seeds)), dict[bool, list[gym.Env]]()
+        bare = self.plan.world.bare
         for i, changed in enumerate(self._has_changed(steps)):
             luck, left = streams(self.seeds[i]).evaluation, self.results[i].worlds[stop]
             seeds: list[Any] = np.random.default_rng(luck).integers(2**32, size=episodes).tolist()
             with self._variables_as_they_were(), LentGenerators(luck, self.reach.generators):
                 if left is None:
                     count = 0 if changed in fresh else min(episodes, SIDE_BY_SIDE)
-                    envs = fresh.setdefault(changed, [self._fresh(changed) for _ in range(count)])
+                    envs = fresh.setdefault(
+                        changed, [bare(self._fresh(changed)) for _ in range(count)]
+                    )
                 else:  # a new seed might make it another world, so it goes on with new luck instead
                     envs, seeds = self._copies(left, seeds), [None] * episodes
                 for done in range(0, episodes, len(envs)):

@@ -15,7 +15,8 @@ from rlcourse.inspection import versions
 from rlcourse.inspection.bytecode import is_own, references
 from rlcourse.inspection.reach import Reach
 from rlcourse.worlds.making import EnvLike, as_env, layers
-from rlcourse.worlds.model import SAME_ON_AVERAGE, why_not_modelled
+from rlcourse.worlds.model import SAME_ON_AVERAGE, TRANSPARENT, why_not_modelled
+from rlcourse.worlds.spaces import discrete_actions
 
 METHODS = ("reset", "step", "observation", "reward", "action")
 _RETURNS = {
@@ -89,6 +90,15 @@ class World:
             env.unwrapped.np_random = np.random.default_rng([seed, 1])
             vars(env.unwrapped).get("action_space", gym.Space()).seed(seed)
         return env
+
+    def bare(self, env: gym.Env) -> gym.Env:
+        """A library's environment without its checks, for a caller that keeps the time limit."""
+        if self.code or any(type(x) not in TRANSPARENT for x in layers(env)[:-1]):
+            return env
+        actions = discrete_actions(env.action_space)
+        # Gymnasium's own test of an action takes a third of a CartPole step.
+        vars(actions)["contains"] = range(actions.start, actions.start + actions.n).__contains__
+        return env.unwrapped
 
     def as_left(self, env: gym.Env | None) -> Any:
         """What to keep of a seed's environment to score it on, if training may have changed it."""

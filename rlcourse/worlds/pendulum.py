@@ -20,7 +20,7 @@ class Torques(gym.ActionWrapper, gym.utils.RecordConstructorArgs):
     def action(self, action: int) -> np.ndarray:
         if not 0 <= action < len(self.torques):
             raise ValueError(f"The actions are 0 to {len(self.torques) - 1}, not {action!r}.")
-        return self.torques[[action]]
+        return self.torques[action : action + 1].copy()
 
 
 def pendulum(torques: int = 11) -> gym.Env:

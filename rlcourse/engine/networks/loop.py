@@ -22,8 +22,6 @@ from rlcourse.engine.seeds import streams
 from rlcourse.engine.stepping import START, RealWorld, Simulator, counted
 from rlcourse.inspection.versions import unedited
 from rlcourse.machine import check_bytes
-from rlcourse.worlds.making import layers
-from rlcourse.worlds.model import TRANSPARENT
 from rlcourse.worlds.spaces import packed_zeros, packing
 
 # An algorithm with no replay settings learns from each step as it happens.
@@ -42,12 +40,7 @@ class Player:
         self.world: Any = simulator and simulator.seeded(luck.world)
         if simulator is None:
             env = plan.world.new(luck.world)
-            is_stock = plan.settings["fast"] and not plan.world.code
-            if is_stock and all(type(x) in TRANSPARENT for x in layers(env)[:-1]):
-                env = env.unwrapped  # `max_steps` does the time limit's work
-                first, count = int(env.action_space.start), int(env.action_space.n)  # type: ignore[attr-defined]
-                # Gymnasium's own test of an action takes longer than the rest of a CartPole step.
-                vars(env.action_space)["contains"] = range(first, first + count).__contains__
+            env = plan.world.bare(env) if plan.settings["fast"] else env
             self.world = RealWorld(env, luck.world, packing(env.observation_space))
         now = (self.rng, 0, 0, *plan.scheduled_at(0), plan.numbers)
         self.memory = new_memory(plan.settings, (None, *now), network)
