@@ -1,6 +1,6 @@
 """One core against an earlier commit, a second core, and ordinary options.
 
-    python -m benchmarks.cores [--before FOLDER] [--rejax PYTHON]
+    python -m benchmarks.cores [--before FOLDER] [--rejax PYTHON] [--one-core]
 
 FOLDER is a checkout of the commit to compare with. The sides of a ratio take turns, each in a
 process that stays alive, and the median ratio is printed, since a shared machine's speed drifts.
@@ -81,18 +81,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--before", type=Path, metavar="FOLDER")
     parser.add_argument("--rejax", metavar="PYTHON", help="a Python that can import rejax")
+    parser.add_argument("--one-core", action="store_true", help="leave out the races on two")
     options, serve = parser.parse_args(), [sys.executable, "-c", SERVE]
     print(processor(), flush=True)
     one, two = Side(1, serve), Side(2, serve)
     if options.before:
         race("default DQN, against before", (one, DQN), (Side(1, serve, options.before), DQN), 1.4)
-    race("DQN, two cores against one", (two, DQN), (one, DQN), 1.5)
-    race("Blackjack, two cores against one", (two, BLACKJACK), (one, BLACKJACK), 1.7)
+    if not options.one_core:
+        race("DQN, two cores against one", (two, DQN), (one, DQN), 1.5)
+        race("Blackjack, two cores against one", (two, BLACKJACK), (one, BLACKJACK), 1.7)
     for name, line in OPTIONS.items():
         race(f"{name}, against the default", (one, line), (one, DQN), 0.7)
     if options.rejax:
         peer = [options.rejax, str(HERE / "benchmarks/rejax_peer.py")]
         for cores, seeds, floor in (1, 16, 1.6), (2, 16, 2.5), (1, 1, 0.5):
+            if cores > 1 and options.one_core:
+                continue
             line = f"rl.train(rl.dqn, 'CartPole-v1', {seeds}, steps=5000, **{EQUAL})"
             ours, theirs = (one if cores == 1 else two, line), (Side(cores, peer), f"{seeds} 5000")
             race(f"{seeds} seeds on {cores} cores, against compiled rejax", ours, theirs, floor)

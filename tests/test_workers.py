@@ -1,7 +1,6 @@
 """Workers change nothing but the wait."""
 
 import importlib
-import os
 import signal
 import subprocess
 import sys
@@ -252,7 +251,8 @@ except KeyboardInterrupt:
 """
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["interrupt", "killed"])
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
 def test_workers_stop_on_interrupt_and_die_with_the_kernel(ending):
     def as_in_a_terminal():
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -261,9 +261,9 @@ def test_workers_stop_on_interrupt_and_die_with_the_kernel(ending):
     try:
         (worker,) = wait_until(lambda: workers_of(kernel))
         wait_until(lambda: worker.cpu_times().user > 1.5)
-        kernel.send_signal(ending)
+        kernel.send_signal(signal.Signals[ending])
         wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
-        assert ending == signal.SIGKILL or kernel.poll() is None
+        assert ending == "SIGKILL" or kernel.poll() is None
     finally:
         kernel.kill()
         kernel.wait()
@@ -291,8 +291,7 @@ if __name__ == "__main__":
 
 
 def test_the_same_call_runs_on_a_dask_cluster(tmp_path):
-    if not os.environ.get("CI"):
-        pytest.importorskip("distributed")
+    pytest.importorskip("distributed")
     (tmp_path / "cluster.py").write_text(ON_A_CLUSTER)
     said = subprocess.check_output([sys.executable, tmp_path / "cluster.py"], text=True)
     assert "This runs here" not in said

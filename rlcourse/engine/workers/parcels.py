@@ -6,7 +6,7 @@ import pickle
 import sys
 import threading
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from importlib import import_module
 from types import FunctionType, ModuleType
 from typing import Any
@@ -111,7 +111,10 @@ def _train(sender: uuid.UUID, libraries: dict[str, str], contents: bytes) -> byt
         import_module("torch")  # before memory is measured
     notes, memory = list[str](), MemoryWatch(processes)
     job = Job(plan, seeds, lambda _: memory.check(), notes.append)
-    results = run(job)
+    with redirect_stdout(printed := io.StringIO()):
+        results = run(job)
+    if printed.tell():  # as a library's environment may
+        raise Stays("the code prints")
     check_unchanged(job)
     _Reply(file := io.BytesIO(), originals).dump((results, notes))
     return file.getvalue()

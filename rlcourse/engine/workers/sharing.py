@@ -46,7 +46,8 @@ class Training:
 
     def __init__(self, plans: deque[Plan], seeds: list[int], listener: Listener) -> None:
         self.plans, self.count, self.seeds, self.listener = plans, len(plans), seeds, listener
-        self.may_share = len(plans) * len(seeds) > 1
+        on_cpu = all(plan.settings.get("device", "cpu") == "cpu" for plan in plans)
+        self.may_share = on_cpu and len(plans) * len(seeds) > 1
         self.first_report: tuple[float, float] | None = None  # its time, and the share done
         for plan in plans:
             check_size(plan, len(seeds))
