@@ -95,7 +95,8 @@ def test_frames_stay_bytes_in_the_buffer_and_reach_the_network_from_0_to_1():
     run = NetworkRun(make_plan(rl.dqn, two_frames, PIXELS | {"buffer_size": 9}), [0, 1])
     for _ in range(9):
         run.step()
-    states, _, _, next_states, *_ = run.buffers.buffer.columns
+    (steps,) = run.buffers.buffer.columns
+    states, next_states = steps["state"], steps["next_state"]
     for column in states, next_states:
         assert column.dtype == np.uint8 and column.nbytes == 9 * 2 * (2 * 10 * 10)
         assert np.unique(column).tolist() == [0, 128, 255]
