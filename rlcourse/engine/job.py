@@ -68,9 +68,8 @@ class Job:
         self.start = Snapshot(self.reach)
         self.scheduling = Reach(*(plan.settings.get(name) for name in SCHEDULED))
         self._unscheduled = Snapshot(self.scheduling)
-        self.scores: list[
-            tuple[Any, Any]
-        ] = []  # the first seeds' returns and lengths, as they grow
+        # The first seeds' returns and lengths, as they grow.
+        self.scores: list[tuple[Any, Any]] = []
         self.uses_every_core = False
 
     def watch(self, *runs: Any) -> None:
